@@ -1,0 +1,3 @@
+from feedstock_gen.cli import main
+
+main()

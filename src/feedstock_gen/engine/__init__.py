@@ -1,0 +1,1 @@
+"""Axes, rules and catalogues in; jobs and reasons out. No I/O."""

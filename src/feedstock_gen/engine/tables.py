@@ -1,0 +1,64 @@
+"""The catalogue as rows, for `catalog`."""
+
+from typing import Any
+
+from feedstock_gen.engine.findings import cuda_in
+from feedstock_gen.engine.libraries import catalog_default, known_to_serve, may_serve
+from feedstock_gen.model.catalog import Library
+from feedstock_gen.model.errors import InputError, suggest
+from feedstock_gen.model.variants import Variants
+from feedstock_gen.model.versions import in_range, version_key
+
+
+def cuda_table(variants: Variants, cuda: str | None) -> dict[str, Any]:
+    if cuda and cuda not in variants.toolkits:
+        raise InputError(f"the catalogue has no CUDA {cuda}", suggest(cuda, variants.toolkits))
+    rows = []
+    for version in [cuda] if cuda else sorted(variants.toolkits, key=version_key):
+        archs = [
+            a for row in variants.architectures if in_range(version, row.cuda) for a in row.archs
+        ]
+        facts = variants.toolkits[version].model_dump(exclude={"source"})
+        rows.append({"version": version, **facts, "archs": archs if facts["gcc_max"] else None})
+    return {"releases": rows}
+
+
+def library_table(library: Library, cuda: str | None) -> dict[str, Any]:
+    """With `cuda`: the releases known to serve it, and apart from them those that may."""
+    serving: list[dict[str, Any]] = []
+    unknown: list[str] = []
+    for version in sorted(library.releases, key=version_key):
+        release = library.releases[version]
+        files = [file for file in release.files if not cuda or known_to_serve(file, cuda)]
+        wheels = [each for each in release.wheels if not cuda or cuda_in(cuda, each.cuda)]
+        if files or wheels:
+            serving.append(
+                {
+                    "version": version,
+                    "min_arch": release.min_arch,
+                    "files": [
+                        file.model_dump(exclude={"index", "note"})
+                        | {"file": file.file or str(file.url).rpartition("/")[2]}
+                        | {"sha256": file.sha256[0]}
+                        for file in files
+                    ],
+                    "wheels": [
+                        each.model_dump(include={"project", "cuda", "files"}) for each in wheels
+                    ],
+                }
+            )
+        elif cuda and any(file.built_for_cuda and may_serve(file, cuda) for file in release.files):
+            unknown.append(version)
+    if cuda and not serving:
+        raise InputError(
+            f"no {library.title} release in the catalogue is known to serve CUDA {cuda}",
+            f"The range is unknown for {', '.join(unknown)}." if unknown else "",
+        )
+    return {
+        "cuda": cuda,
+        "default": catalog_default(library, cuda) if cuda else None,
+        "defaults": [row.model_dump() for row in library.defaults],
+        "releases": serving,
+        "range_unknown": unknown,
+        "data_types": {name: each.model_dump() for name, each in library.data_types.items()},
+    }

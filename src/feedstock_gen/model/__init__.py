@@ -1,0 +1,1 @@
+"""Frozen types, versions and errors."""

@@ -1,0 +1,83 @@
+"""The catalogue: facts about CUDA toolkits and the libraries built on them."""
+
+from feedstock_gen.model.fields import (
+    Cuda,
+    CudaRange,
+    Data,
+    GpuArch,
+    Identifier,
+    Many,
+    Name,
+    Platform,
+    Prose,
+    Range,
+    Url,
+    Version,
+)
+from feedstock_gen.model.sources import Source, Wheels
+
+
+class Toolkit(Data):
+    """One CUDA release. A fact that is left out is unknown."""
+
+    gcc_min: Version | None = None
+    gcc_max: Version | None = None
+    glibc: Version | None = None
+    min_driver: Version | None = None
+    compiler: Name | None = None
+    """The conda package with nvcc. Without one, only recipes that compile nothing can use it."""
+    runtime: Name = "cuda-cudart"
+    """The conda package with libcudart."""
+    default_archs: Many[GpuArch] = ()
+    source: Prose = ""
+
+
+class ArchSupport(Data):
+    archs: Many[GpuArch]
+    cuda: Range
+    """The CUDA versions that compile for them."""
+    jetson: bool = False
+
+
+class LibraryFile(Source):
+    platform: Platform | None = None
+    """Left out for source code."""
+    built_for_cuda: Many[Cuda] = ()
+    serves_cuda: Range | None = None
+    """Left out where unknown: any CUDA of the same major is then tried, with a warning."""
+    cudnn: Version | None = None
+    glibc: Version | None = None
+    bytes: int | None = None
+    source: Prose = ""
+
+
+class LibraryRelease(Data):
+    min_arch: GpuArch | None = None
+    files: Many[LibraryFile] = ()
+    wheels: Many[Wheels] = ()
+
+
+class DefaultRelease(Data):
+    cuda: CudaRange
+    release: Version
+
+
+class DataType(Data):
+    onnx: Many[Name]
+    """Its names in ONNX's TensorProto, in lower case."""
+    name: Name
+    """Its name in the library's DataType, in lower case."""
+    enum: int
+    since: Version | None = None
+    """Left out for types that every listed release has."""
+    cast_before: bool = False
+    """Earlier releases' parsers cast it to another type rather than refuse it."""
+
+
+class Library(Data):
+    title: Prose
+    license_url: Url | None = None
+    defaults: Many[DefaultRelease] = ()
+    releases: dict[Version, LibraryRelease]
+    data_types: dict[Identifier, DataType] = {}
+    source: Prose = ""

@@ -1,0 +1,101 @@
+"""The schema of `recipes/NAME/feedstock.yaml`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from feedstock_gen.model.fields import (
+    FORMAT_VERSION,
+    Cuda,
+    CudaRange,
+    Data,
+    Format,
+    Identifier,
+    Many,
+    Marker,
+    Name,
+    Platform,
+    Prose,
+    Range,
+    Version,
+    Word,
+)
+from feedstock_gen.model.promises import Promises
+from feedstock_gen.model.sources import Source, Wheels
+
+ExclusionKind = Literal["incompatible", "no-artifact", "policy"]
+Amount = Annotated[float, Field(gt=0, lt=1e6)]
+
+
+class Condition(Data):
+    """Holds when every part that is given holds."""
+
+    platform: Many[Platform] = ()
+    cuda: CudaRange | None = None
+    """A version, a range (which no CPU build is in), or none."""
+    python: Range | None = None
+    markers: Many[Marker] = ()
+    """Axes that are on; `cuda` stands for any CUDA."""
+    without: Many[Marker] = ()
+    """Axes that are off."""
+
+
+class Rule(Condition):
+    kind: ExclusionKind
+    reason: Annotated[Prose, Field(min_length=1)]
+
+
+class Cost(Condition):
+    """What a job needs. Each figure comes from the last entry that holds and gives it."""
+
+    memory_per_compiler_gb: Amount | None = None
+    disk_gb: Amount | None = None
+    cpu_hours: Amount | None = None
+
+
+class LibraryNeed(Data):
+    default: Version | None = None
+    """Taken before the catalogue's default, where it fits."""
+    works: Range | None = None
+    """Anything outside is known not to work, and is refused."""
+    tested: Range | None = None
+    """What upstream tested. Anything outside builds with a warning."""
+
+
+class ReleaseSource(Source):
+    when: Condition = Condition()
+
+
+class Release(Data):
+    sources: dict[Identifier, ReleaseSource] = {}
+    """Each is unpacked into the work folder under its name."""
+    wheels: Many[Wheels] = ()
+    """The job's wheel is put into the work folder's `wheel/`."""
+    libraries: dict[Name, LibraryNeed] = {}
+    tested_cuda: Range | None = None
+    context: dict[Identifier, Word] = {}
+    """Added to the recipe's context, as text."""
+    exclude: Many[Rule] = ()
+
+
+class Feedstock(Data):
+    format: Format = FORMAT_VERSION
+    origin: Literal["source", "repackaged", "prebuilt"] = "source"
+    """Compiled from source, repackaged from its maker's archive, or made from its wheels."""
+    prebuilt: Name | None = None
+    """The sibling recipe that --prebuilt takes."""
+    axes: Many[Marker] = ()
+    """`cuda`, and the axes of `variants/` that this recipe has."""
+    cuda: Many[Cuda] = ()
+    """The matrix's CUDA versions for this recipe, in place of the project's."""
+    build_number: Annotated[int, Field(ge=0, lt=200)] = 0
+    default_release: Version | None = None
+    """The newest release, if left out."""
+    releases: dict[Version, Release] = {}
+    library: Name | None = None
+    """Takes its releases from this catalogue, in place of `releases`."""
+    needs_license: bool = False
+    """Builds only with --accept-license, and is published only where that is allowed."""
+    exclude: Many[Rule] = ()
+    costs: Many[Cost] = ()
+    promises: Promises | None = None

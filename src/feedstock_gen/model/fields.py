@@ -1,0 +1,149 @@
+"""Field types: each takes a value as people type it, and gives its one clean spelling.
+
+Whatever passes here may be written into a recipe, script or workflow, so each type admits only
+characters that mean nothing there. `Prose` goes into comments and messages alone.
+"""
+
+import base64
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+
+from feedstock_gen.model.errors import suggest
+from feedstock_gen.model.versions import parse_range
+
+FORMAT_VERSION = 1
+NO_CUDA = "none"
+PLATFORMS = ("linux-64", "linux-aarch64")
+_PLATFORM_ALIASES = {
+    **dict.fromkeys(("x86-64", "amd64", "x64", "linux-x86-64", "linux64"), "linux-64"),
+    **dict.fromkeys(("aarch64", "arm64", "sbsa", "linux-arm64"), "linux-aarch64"),
+}
+
+
+class Data(BaseModel):
+    """A part of a project file: closed to unknown keys, and frozen."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+def platform_name(text: str) -> str:
+    name = text.strip().lower().replace("_", "-")
+    name = _PLATFORM_ALIASES.get(name, name)
+    if name.startswith(("osx-", "win-")):
+        raise ValueError(f"{text!r} is not Linux; packages are built for {' and '.join(PLATFORMS)}")
+    if name not in PLATFORMS:
+        raise ValueError(f"unknown platform {text!r}. {suggest(name, PLATFORMS)}")
+    return name
+
+
+def cuda_version(text: str) -> str:
+    name = text.strip().lower()
+    if name in (NO_CUDA, "cpu"):
+        return NO_CUDA
+    digits = re.sub(r"^cu(da)?[ _-]?", "", name)
+    if re.fullmatch(r"[0-9]{1,2}\.[0-9]{1,2}", digits):
+        return digits
+    if digits != name and re.fullmatch(r"[0-9]{3,4}", digits):
+        return f"{digits[:2]}.{digits[2:]}"
+    if re.fullmatch(r"[0-9]{1,2}", digits):
+        raise ValueError(f"CUDA {text!r} is ambiguous; give the minor version too, as {digits}.0")
+    raise ValueError(f"{text!r} is not a CUDA version; write it as 13.0, or none")
+
+
+def python_version(text: str) -> str:
+    match = re.fullmatch(r"(?:python|py|cp)?(3)\.?([0-9]{1,2})(?:\.\*)?", text.strip().lower())
+    if match is None:
+        raise ValueError(f"{text!r} is not a Python version; write it as 3.12")
+    return f"{match[1]}.{match[2]}"
+
+
+def gpu_arch(text: str) -> str:
+    match = re.fullmatch(r"(?:sm_?)?([0-9]{1,2})\.?([0-9][af]?)(-real)?", text.strip().lower())
+    if match is None:
+        raise ValueError(f"{text!r} is not a GPU architecture; write it as 90, 8.7 or 90-real")
+    return f"{match[1]}{match[2]}{match[3] or ''}"
+
+
+def sha256_hex(text: str) -> str:
+    if re.fullmatch(r"sha256-[A-Za-z0-9+/]{43}=", text):
+        return base64.b64decode(text.removeprefix("sha256-")).hex()
+    digest = text.strip().lower().removeprefix("sha256:")
+    if not re.fullmatch(r"[0-9a-f]{64}", digest):
+        raise ValueError(f"{text!r} is not a sha256: 64 hex digits, or 'sha256-' and base64")
+    return digest
+
+
+def channel_name(text: str) -> str:
+    if not text or text.startswith("-") or re.search(r"[\x00-\x1f\x7f$`\"'\\{}]", text):
+        raise ValueError("a channel is a name, an address or a folder, without $ ` \" ' \\ { }")
+    return text
+
+
+def _range(text: str) -> str:
+    parse_range(text)
+    return text.replace(" ", "")
+
+
+def _cuda_range(text: str) -> str:
+    return _range(text) if re.match(r"\s*[<>=!]", text) else cuda_version(text)
+
+
+def _prose(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def _readable_format(number: int) -> int:
+    if number > FORMAT_VERSION:
+        raise ValueError(
+            f"format {number} is newer than this feedstock-gen reads ({FORMAT_VERSION}); "
+            "upgrade feedstock-gen"
+        )
+    if number < 1:
+        raise ValueError("formats start at 1")
+    return number
+
+
+def matching(pattern: str, what: str, clean: Callable[[str], str] = str) -> AfterValidator:
+    def check(text: str) -> str:
+        if len(text) > 500 or not re.fullmatch(pattern, clean(text), re.ASCII):
+            raise ValueError(f"{text[:80]!r} is not {what}")
+        return clean(text)
+
+    return AfterValidator(check)
+
+
+def _as_list(value: Any) -> Any:
+    return () if value is None else value if isinstance(value, list | tuple) else (value,)
+
+
+Item = TypeVar("Item")
+Many = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]
+
+Format = Annotated[int, AfterValidator(_readable_format)]
+Platform = Annotated[str, AfterValidator(platform_name)]
+Cuda = Annotated[str, AfterValidator(cuda_version)]
+CudaRange = Annotated[str, AfterValidator(_cuda_range)]
+Python = Annotated[str, AfterValidator(python_version)]
+GpuArch = Annotated[str, AfterValidator(gpu_arch)]
+Sha256 = Annotated[str, AfterValidator(sha256_hex)]
+Channel = Annotated[str, AfterValidator(channel_name)]
+Range = Annotated[str, AfterValidator(_range)]
+Prose = Annotated[str, AfterValidator(_prose)]
+Version = Annotated[str, matching(r"\d{1,9}(\.\d{1,9})*([a-z]+\d*)?", "a version such as 1.30.0")]
+Name = Annotated[str, matching(r"[a-z0-9][a-z0-9_.-]*", "a name (a-z 0-9 _ . -)", str.lower)]
+Marker = Annotated[str, matching(r"[a-z][a-z0-9]*", "a marker (a-z, then a-z 0-9)", str.lower)]
+Identifier = Annotated[str, matching(r"[a-z][a-z0-9_]*", "a key (a-z, then a-z 0-9 _)")]
+FileName = Annotated[str, matching(r"\w[\w.+-]*", "a file name (letters, digits, . + _ -)")]
+Word = Annotated[
+    str, matching(r"[\w.,+*<>=!/: -]*", "plain (letters, digits, . , + * < > = ! / : -)")
+]
+Url = Annotated[
+    str,
+    matching(
+        r"(https?|file)://([\w.~%+:/?&=-]|\{version\})+",
+        "an http(s) address without credentials, spaces or shell characters",
+    ),
+]

@@ -1,0 +1,105 @@
+"""What the engine gives: jobs, and the reasons for what it left out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from feedstock_gen.model.feedstock import ExclusionKind
+from feedstock_gen.model.fields import NO_CUDA
+
+GPU_BUILD_NUMBER_BONUS = 200
+
+
+@dataclass(frozen=True)
+class Variant:
+    cuda: str = NO_CUDA
+    features: tuple[str, ...] = ()
+
+    @property
+    def has_cuda(self) -> bool:
+        return self.cuda != NO_CUDA
+
+    @property
+    def name(self) -> str:
+        first = f"cuda{self.cuda.replace('.', '')}" if self.has_cuda else "cpu"
+        return "_".join((first, *self.features))
+
+    def has(self, marker: str) -> bool:
+        return self.has_cuda if marker == "cuda" else marker in self.features
+
+
+@dataclass(frozen=True)
+class JobSource:
+    """An input of one job. The recipe finds it in the work folder under `name`."""
+
+    name: str
+    file: str
+    sha256: tuple[str, ...]
+    url: str | None = None
+    index: str | None = None
+    python: str | None = None
+    """Set where only this Python's package uses it."""
+    size: int | None = None
+    note: str = ""
+    is_folder: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    """A recipe, a platform and a variant, with all its Pythons."""
+
+    recipe: str
+    platform: str
+    variant: Variant
+    release: str
+    origin: str
+    build_number: int
+    pythons: tuple[str, ...]
+    gcc: str
+    glibc: str
+    gpu_archs: tuple[str, ...] = ()
+    """As CMake spells them: `80-real` is machine code, and a bare `90` adds PTX."""
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """The release picked for each axis that is on and has a catalogue."""
+    sources: tuple[JobSource, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.recipe}_{self.platform}_{self.variant.name}"
+
+    @property
+    def config_path(self) -> str:
+        return f".ci_support/{self.name}.yaml"
+
+    def build_string(self, python: str | None, digest: str = "*") -> str:
+        tag = f"py{python.replace('.', '')}_" if python else ""
+        return f"{self.variant.name}_{tag}h{digest}_{self.build_number}"
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    recipe: str
+    platform: str
+    variant: Variant
+    kind: ExclusionKind
+    reason: str
+    python: str | None = None
+    """Set where the job is built, but not for this Python."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    jobs: tuple[Job, ...]
+    exclusions: tuple[Exclusion, ...]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The command line's choices, as typed. What is left out takes the project's default."""
+
+    variants: tuple[str, ...] = ()
+    platforms: tuple[str, ...] = ()
+    pythons: tuple[str, ...] = ()
+    release: str | None = None
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    archs: tuple[str, ...] = ()

@@ -1,0 +1,54 @@
+"""The schema of `variants/*.yaml`. The files' keys are merged, so their names are free."""
+
+from feedstock_gen.model.catalog import ArchSupport, Library, Toolkit
+from feedstock_gen.model.ci import Ci
+from feedstock_gen.model.fields import (
+    FORMAT_VERSION,
+    NO_CUDA,
+    PLATFORMS,
+    Channel,
+    Cuda,
+    Data,
+    Format,
+    Many,
+    Marker,
+    Name,
+    Platform,
+    Prose,
+    Python,
+    Version,
+)
+
+
+class Axis(Data):
+    """A feature that is off or on. Its name is its marker; axes stand in a name in this order."""
+
+    summary: Prose = ""
+    requires: Many[Marker] = ()
+    """`cuda`, or axes above this one."""
+    opt_in: bool = False
+    """Out of the matrix, and built only when asked for by name."""
+    library: Name | None = None
+    """The catalogue from which the engine picks a release for this axis."""
+
+
+class Variants(Data):
+    format: Format = FORMAT_VERSION
+    recipes: Many[Name] = ()
+    """The recipes that CI builds. The first is the default recipe."""
+    platforms: Many[Platform] = PLATFORMS
+    cuda: Many[Cuda] = (NO_CUDA,)
+    python: Many[Python] = ()
+    axes: dict[Marker, Axis] = {}
+    channels: Many[Channel] = ("conda-forge",)
+    """Searched after the output folder. A folder is relative to the project."""
+    preferred_gcc: Version = "14"
+    """Lowered for a CUDA that does not take it."""
+    gcc: Version | None = None
+    """Pins GCC: a CUDA that does not take it is refused."""
+    glibc: Version = "2.28"
+    """The oldest glibc to build for; CUDA or a wheel may raise it."""
+    toolkits: dict[Cuda, Toolkit] = {}
+    architectures: Many[ArchSupport] = ()
+    libraries: dict[Name, Library] = {}
+    ci: Ci = Ci()

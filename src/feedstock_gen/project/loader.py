@@ -1,0 +1,145 @@
+"""Finds a project and loads it, reporting every problem at once."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from feedstock_gen.model.errors import InputError, Problem, ProjectError
+from feedstock_gen.model.feedstock import Feedstock
+from feedstock_gen.model.project import Project, Recipe
+from feedstock_gen.model.variants import Variants
+from feedstock_gen.project import references, template, yaml_reader
+from feedstock_gen.project.validation import validate
+from feedstock_gen.project.yaml_reader import Document, KeyPath
+
+# Keys of variants/ that several files may add to, one entry at a time.
+_SPREAD_KEYS = ("libraries", "toolkits", "axes")
+
+
+def bundled_root() -> Path:
+    """The project that ships with feedstock-gen: in the wheel, or around a source checkout."""
+    package = Path(__file__).resolve().parents[1]
+    checkout = package.parents[1]
+    return package / "bundled" if (package / "bundled").is_dir() else checkout
+
+
+def find_root(start: Path) -> Path | None:
+    if not start.is_dir():
+        raise InputError(f"-C: {start} is not a folder")
+    start = start.resolve()
+    return next((p for p in (start, *start.parents) if (p / "variants").is_dir()), None)
+
+
+def yaml_file(folder: Path, stem: str) -> Path:
+    """`stem.yaml`, or `stem.yml` where that is the one that exists."""
+    short = folder / f"{stem}.yml"
+    return short if short.exists() else folder / f"{stem}.yaml"
+
+
+class _Loader:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.problems: list[Problem] = []
+        self.owners: dict[KeyPath, Document] = {}
+        self.folders = {
+            folder.name: folder
+            for folder in sorted((root / "recipes").glob("[!.]*/"))
+            if any(yaml_file(folder, stem).exists() for stem in ("feedstock", "recipe.in"))
+        }
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except ProjectError as error:
+            self.problems.extend(error.problems)
+
+    def read(self, folder: Path, stem: str) -> Document:
+        path = yaml_file(folder, stem)
+        document = yaml_reader.read(path, self.root)
+        if path.suffix == ".yml" and path.with_suffix(".yaml").exists():
+            self.problems.append(document.problem((), f"{stem}.yaml exists too; keep one"))
+        self.problems.extend(document.problems)
+        # `x-` keys are free, as a place for anchors.
+        document.data = {k: v for k, v in document.data.items() if not k.startswith("x-")}
+        return document
+
+    def locate(self, path: KeyPath, cause: str) -> Problem:
+        owner = self.owners.get(path[:2]) or self.owners.get(path[:1])
+        return owner.problem(path, cause) if owner else Problem("variants", 1, cause)
+
+    def claim(self, path: KeyPath, document: Document) -> None:
+        first = self.owners.setdefault(path, document)
+        if first is not document:
+            cause = f"{path[-1]!r} is also given in {first.file}; keep one"
+            self.problems.append(document.problem(path, cause))
+
+    def merge(self, document: Document, into: dict[str, Any]) -> None:
+        version = {key: value for key, value in document.data.items() if key == "format"}
+        validate(Variants, version, document.problem)
+        for key, value in document.data.items():
+            if key in _SPREAD_KEYS and isinstance(value, dict):
+                self.owners.setdefault((key,), document)
+                for name in value:
+                    self.claim((key, name), document)
+                earlier = into.get(key)
+                into[key] = earlier | value if isinstance(earlier, dict) else value
+            elif key != "format":
+                self.claim((key,), document)
+                into[key] = value
+
+    def variants(self) -> Variants | None:
+        folder = self.root / "variants"
+        files = [*folder.glob("[!.]*.yaml"), *folder.glob("[!.]*.yml")]
+        if not files:
+            self.problems.append(Problem("variants", 1, "no .yaml file; `init` writes a set"))
+        merged: dict[str, Any] = {}
+        whole = 0
+        stems = sorted({path.stem for path in files})
+        for stem in stems:
+            with self.collecting():
+                self.merge(self.read(folder, stem), merged)
+                whole += 1
+        with self.collecting():
+            variants = validate(Variants, merged, self.locate)
+            # With a file unread, every name that it defines would be reported as unknown.
+            if whole == len(stems):
+                self.problems += references.variants_problems(variants, self.folders, self.locate)
+                return variants
+        return None
+
+    def recipe(self, folder: Path, variants: Variants | None) -> Recipe | None:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", folder.name):
+            cause = "a recipe's folder is named with a-z 0-9 _ . - alone; rename it"
+            self.problems.append(Problem(f"recipes/{folder.name!r}", 1, cause))
+            return None
+        feedstock = None
+        with self.collecting():
+            document = self.read(folder, "feedstock")
+            feedstock = validate(Feedstock, document.data, document.problem)
+            if variants:
+                self.problems += references.feedstock_problems(
+                    feedstock, variants, self.folders, document.problem
+                )
+        with self.collecting():
+            source = self.read(folder, "recipe.in")
+            self.problems += template.problems_of(source)
+            outputs = template.outputs_of(source)
+            if variants and not variants.python and any(o.per_python for o in outputs):
+                cause = f"{folder.name} builds for Python, so `python` needs at least one version"
+                self.problems.append(self.locate(("python",), cause))
+            if feedstock:
+                requirements = template.requirements_of(source)
+                return Recipe(folder.name, folder, feedstock, source.text, outputs, requirements)
+        return None
+
+
+def load_project(root: Path) -> Project:
+    loader = _Loader(root)
+    variants = loader.variants()
+    recipes = [loader.recipe(folder, variants) for folder in loader.folders.values()]
+    if loader.problems or variants is None:
+        raise ProjectError(loader.problems)
+    return Project(root, variants, {recipe.name: recipe for recipe in recipes if recipe})

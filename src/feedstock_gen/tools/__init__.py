@@ -1,0 +1,1 @@
+"""Other programs and the network. The only package that starts a process."""

@@ -1,0 +1,108 @@
+"""File operations that leave nothing half done."""
+
+import hashlib
+import os
+import shutil
+import signal
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+PARTIAL = ".feedstock-gen-partial"
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def folder_files(folder: Path) -> list[Path]:
+    """Its files and links in a fixed order, less version control and Python's caches."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name not in (".git", "__pycache__")]
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        found += [Path(parent, name) for name in names + links if not name.endswith(PARTIAL)]
+    return sorted(found)
+
+
+def folder_digest(folder: Path, leave_out: Collection[str] = ()) -> str:
+    """Covers each file's name, bytes and executable bit, and where each link points."""
+    digest = hashlib.sha256()
+    for path in folder_files(folder):
+        if path.relative_to(folder).as_posix() in leave_out:
+            continue
+        if path.is_symlink():
+            content = f"link {os.readlink(path)}"
+        else:
+            content = f"{path.stat().st_mode & 0o100} {sha256_of(path)}"
+        digest.update(os.fsencode(f"{path.relative_to(folder)}\0{content}\0"))
+    return digest.hexdigest()
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Holds back SIGINT and SIGTERM until the block has ended."""
+    held: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(n, lambda number, _: held.append(number)) for n in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0])
+
+
+@contextmanager
+def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Holds a lock that the system frees however this process ends."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        on_wait()
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f".{path.name}{PARTIAL}")
+
+
+def replace_all(contents: Mapping[Path, bytes | Path | None]) -> None:
+    """Gives each path its bytes, or a copy of another file; None removes it.
+
+    All is written beside its place first, so a full disk or a read-only folder changes nothing.
+    What is left is renames, and after a SIGKILL among them each file is still whole.
+    """
+    try:
+        for path, content in contents.items():
+            if path.is_dir():
+                raise IsADirectoryError(21, "a folder stands where a file belongs", str(path))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                if isinstance(content, Path):
+                    shutil.copyfile(content, _partial(path))
+                else:
+                    _partial(path).write_bytes(content or b"")
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(path)) from None
+            _partial(path).chmod(0o644)
+        with uninterrupted():
+            for path, content in contents.items():
+                if content is None:
+                    path.unlink(missing_ok=True)
+                else:
+                    os.replace(_partial(path), path)
+    finally:
+        for path in contents:
+            with suppress(OSError):
+                _partial(path).unlink()

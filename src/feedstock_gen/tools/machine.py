@@ -1,0 +1,87 @@
+"""What this machine has: its platform, cores, memory and GPUs."""
+
+import math
+import os
+import platform
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools import process
+
+GB = 2**30
+
+
+def host_platform() -> str:
+    if platform.system() != "Linux" or platform.machine() not in ("x86_64", "aarch64"):
+        raise InputError(
+            f"packages are built on Linux, and this is {platform.system()} {platform.machine()}",
+            "`render`, `matrix` and `catalog` work here; build in CI or in a container.",
+        )
+    return "linux-64" if platform.machine() == "x86_64" else "linux-aarch64"
+
+
+def _words(path: Path) -> list[str]:
+    try:
+        return path.read_text().split()
+    except OSError:
+        return []
+
+
+def _cgroups(root: Path) -> Iterator[Path]:
+    """Our control groups and their parents, whose limits bind us too (v1 and v2)."""
+    for entry in _words(root / "proc/self/cgroup"):
+        _, _, rest = entry.partition(":")
+        controllers, _, path = rest.partition(":")
+        group = Path(path.lstrip("/"))
+        for folder in (group, *group.parents):
+            yield root / "sys/fs/cgroup" / controllers / folder
+
+
+def _number(words: list[str], after: str | None = None) -> int | None:
+    if after is not None:
+        words = words[words.index(after) + 1 :] if after in words else []
+    return int(words[0]) if words and words[0].isdigit() else None
+
+
+def cores(root: Path = Path("/")) -> int:
+    limits = [len(os.sched_getaffinity(0))]
+    for group in _cgroups(root):
+        v1 = _words(group / "cpu.cfs_quota_us") + _words(group / "cpu.cfs_period_us")
+        words = _words(group / "cpu.max") or v1
+        if (quota := _number(words)) and (period := _number(words[1:])):
+            limits.append(math.ceil(quota / period))
+    return min(limits)
+
+
+def free_memory(root: Path = Path("/")) -> int:
+    limits = [psutil.virtual_memory().available]
+    for group in _cgroups(root):
+        limit = _number(_words(group / "memory.max") or _words(group / "memory.limit_in_bytes"))
+        used = _number(_words(group / "memory.current") or _words(group / "memory.usage_in_bytes"))
+        if limit:
+            # The page cache counts as used, but gives way.
+            stat = _words(group / "memory.stat")
+            cached = sum(_number(stat, key) or 0 for key in ("inactive_file", "active_file"))
+            limits.append(limit - max((used or 0) - cached, 0))
+    return min(limits)
+
+
+def free_disk(path: Path) -> int:
+    return shutil.disk_usage(next(p for p in (path, *path.parents) if p.exists())).free
+
+
+def out_of_memory_kills() -> int:
+    """How many processes the kernel has killed for memory since it started."""
+    return _number(_words(Path("/proc/vmstat")), "oom_kill") or 0
+
+
+def gpu_archs() -> tuple[str, ...]:
+    """The compute capability of each GPU, as `9.0`; none without a driver."""
+    if not (program := shutil.which("nvidia-smi")):
+        return ()
+    result = process.run([program, "--query-gpu=compute_cap", "--format=csv,noheader"], timeout=60)
+    return tuple(result.stdout.split()) if result.code == 0 else ()

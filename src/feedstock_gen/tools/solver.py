@@ -1,0 +1,132 @@
+"""py-rattler: solving, installing and indexing. Slow to import, so import it where it is needed."""
+
+import asyncio
+from collections.abc import Coroutine, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import rattler
+from rattler.exceptions import GatewayError, SolverError
+from rattler.index import index_fs
+
+from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.secrets import redact
+
+Record = rattler.RepoDataRecord
+Value = TypeVar("Value")
+
+
+class Unsolvable(WorkError):
+    """The channels answered, and no set of their packages fits."""
+
+
+class ChannelUnreachable(WorkError):
+    pass
+
+
+def _wait(work: Coroutine[Any, Any, Value]) -> Value:
+    return asyncio.run(work)
+
+
+def virtual_packages(glibc: str | None = None, cuda: str | None = None) -> dict[str, str]:
+    """A Linux machine with this glibc (ours, if None) and a driver for this CUDA, or none."""
+    ours = {p.into_generic() for p in rattler.VirtualPackage.detect()}
+    versions = {p.name.normalized: str(p.version) for p in ours}
+    found = {
+        "__unix": "0",
+        "__linux": versions.get("__linux", "5.15"),
+        "__glibc": glibc or versions.get("__glibc", "2.28"),
+    }
+    return found | ({"__cuda": cuda} if cuda else {})
+
+
+def spec_name(spec: str) -> str:
+    return rattler.MatchSpec(spec).name.normalized
+
+
+def accepts(spec: str, version: str) -> bool:
+    wanted = rattler.MatchSpec(spec).version
+    return wanted is None or rattler.VersionSpec(wanted).matches(rattler.Version(version))
+
+
+class Solver:
+    """Answers for one list of channels, reading each one's index once.
+
+    Channels have no priority: a local package of the wrong version hides no fitting one.
+    """
+
+    def __init__(self, channels: Sequence[str]) -> None:
+        self.channels = list(channels)
+        self._network_error: Exception | None = None
+        self._gateway = rattler.Gateway(client=rattler.Client.authenticated_client())
+
+    def _go_offline(self, error: Exception) -> None:
+        if self._network_error:
+            raise ChannelUnreachable(
+                f"cannot read the channels: {redact(str(self._network_error))}",
+                "Check the network and the channels' names.",
+            ) from None
+        self._network_error = error
+        config = rattler.SourceConfig(cache_action="force-cache-only")
+        self._gateway = rattler.Gateway(default_config=config)
+
+    def candidates(self, spec: str, platform: str) -> list[Record]:
+        platforms = [rattler.Subdir(platform), rattler.Subdir("noarch")]
+        while True:
+            try:
+                found = _wait(
+                    self._gateway.query(self.channels, platforms, [spec], recursive=False)
+                )
+                return [record for records in found for record in records]
+            except GatewayError as error:
+                self._go_offline(error)
+
+    def solve(
+        self, specs: Sequence[str], platform: str, virtual: Mapping[str, str]
+    ) -> list[Record]:
+        machine = [
+            rattler.GenericVirtualPackage(
+                rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+            )
+            for name, version in virtual.items()
+        ]
+        while True:
+            try:
+                return _wait(
+                    rattler.solve(
+                        self.channels,
+                        specs,
+                        gateway=self._gateway,
+                        platforms=[rattler.Subdir(platform), rattler.Subdir("noarch")],
+                        virtual_packages=machine,
+                        channel_priority=rattler.ChannelPriority.Disabled,
+                    )
+                )
+            except SolverError as error:
+                raise Unsolvable(redact(str(error)).strip()) from None
+            except GatewayError as error:
+                self._go_offline(error)
+
+
+def install(records: list[Record], prefix: Path, platform: str | None = None) -> None:
+    try:
+        _wait(
+            rattler.install(
+                records,
+                prefix,
+                platform=rattler.Subdir(platform) if platform else None,
+                show_progress=False,
+                client=rattler.Client.authenticated_client(),
+            )
+        )
+    except Exception as error:  # py-rattler's errors share no base class
+        raise WorkError(f"cannot install into {prefix}: {redact(str(error))}") from None
+
+
+def index(channel: Path) -> None:
+    """Rewrites a folder's repodata.json files from the packages in it."""
+    (channel / "noarch").mkdir(parents=True, exist_ok=True)
+    try:
+        _wait(index_fs(channel, write_zst=False, write_shards=False, force=True))
+    except Exception as error:
+        raise WorkError(f"cannot index {channel}: {error}") from None

@@ -1,0 +1,140 @@
+# CUDA toolkits. A fact that is left out is unknown.
+#
+# Sources:
+#   gcc_min, gcc_max   nixpkgs, cuda-modules/_cuda/db/bootstrap/nvcc.nix @00725608
+#   glibc              the builds of conda-forge's libcublas (the higher of the two platforms)
+#   min_driver         NVIDIA's "CUDA minor version compatibility" page: the floor for the major
+#   architectures      nixpkgs, cuda-modules/_cuda/db/bootstrap/cuda.nix @12803897; additions
+#                      after CUDA 13.0 were not checked
+#   default_archs      our choice; for 12.9 and 13.0, what conda-forge builds ONNX Runtime for
+format: 1
+
+toolkits:
+  # Rows for TensorRT 8. conda-forge has no nvcc before CUDA 12, so these serve only repackaging.
+  "10.2": {runtime: cudatoolkit}
+  "11.0": {runtime: cudatoolkit, min_driver: "450.80.02"}
+  "11.1": {runtime: cudatoolkit, min_driver: "450.80.02"}
+  "11.2": {runtime: cudatoolkit, min_driver: "450.80.02"}
+  "11.3": {runtime: cudatoolkit, min_driver: "450.80.02"}
+  "11.4": {runtime: cudatoolkit, min_driver: "450.80.02"}
+  "11.5": {runtime: cudatoolkit, min_driver: "450.80.02"}
+  "11.6": {runtime: cudatoolkit, min_driver: "450.80.02"}
+  "11.7": {runtime: cudatoolkit, min_driver: "450.80.02"}
+  "11.8":
+    gcc_min: "6"
+    gcc_max: "11"
+    min_driver: "450.80.02"
+    runtime: cudatoolkit
+  "12.0":
+    gcc_min: "6"
+    gcc_max: "12"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90]
+  "12.1":
+    gcc_min: "6"
+    gcc_max: "12"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90]
+  "12.2":
+    gcc_min: "6"
+    gcc_max: "12"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90]
+  "12.3":
+    gcc_min: "6"
+    gcc_max: "12"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90]
+  "12.4":
+    gcc_min: "6"
+    gcc_max: "12"  # NVIDIA allows 13; conda-forge's nvcc package does not
+    glibc: "2.17"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90]
+  "12.5":
+    gcc_min: "6"
+    gcc_max: "13"
+    glibc: "2.17"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90]
+  "12.6":
+    gcc_min: "6"
+    gcc_max: "13"
+    glibc: "2.28"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90]
+  "12.8":
+    gcc_min: "6"
+    gcc_max: "14"
+    glibc: "2.28"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90, 100, 120]
+  "12.9":
+    gcc_min: "6"
+    gcc_max: "14"
+    glibc: "2.28"
+    min_driver: "525"
+    compiler: cuda-nvcc
+    default_archs: [70, 75, 80, 86, 89, 90, 100, 120]
+  "13.0":
+    gcc_min: "6"
+    gcc_max: "15"
+    glibc: "2.28"
+    min_driver: "580"
+    compiler: cuda-nvcc
+    default_archs: [75, 80, 86, 89, 90, 100, 110, 120]
+  "13.1":
+    gcc_min: "6"
+    gcc_max: "15"
+    glibc: "2.28"
+    min_driver: "580"
+    compiler: cuda-nvcc
+    default_archs: [75, 80, 86, 89, 90, 100, 110, 120]
+  "13.2":
+    gcc_min: "6"
+    gcc_max: "15"
+    glibc: "2.28"
+    min_driver: "580"
+    compiler: cuda-nvcc
+    default_archs: [75, 80, 86, 89, 90, 100, 110, 120]
+  "13.3":
+    gcc_min: "6"
+    gcc_max: "15"
+    min_driver: "580"
+    compiler: cuda-nvcc
+    default_archs: [75, 80, 86, 89, 90, 100, 110, 120]
+  "13.4":
+    gcc_min: "6"
+    gcc_max: "16"
+    min_driver: "580"
+    compiler: cuda-nvcc
+    default_archs: [75, 80, 86, 89, 90, 100, 110, 120]
+  "13.5":
+    gcc_min: "6"
+    gcc_max: "16"
+    min_driver: "580"
+    compiler: cuda-nvcc
+    default_archs: [75, 80, 86, 89, 90, 100, 110, 120]
+
+architectures:
+  - {archs: [35, 37], cuda: "<=11.8"}
+  - {archs: [50, 52, 60, 61, 70], cuda: "<=12.9"}
+  - {archs: [72], cuda: "<=12.2", jetson: true}
+  - {archs: [75, 80, 86], cuda: ">=11.4"}
+  - {archs: [87], cuda: ">=11.4", jetson: true}
+  - {archs: [89, 90], cuda: ">=11.8"}
+  - {archs: [90a], cuda: ">=12.0"}
+  - {archs: [100, 100a], cuda: ">=12.8"}
+  - {archs: [101, 101a], cuda: ">=12.8,<=12.9", jetson: true}
+  - {archs: [101f], cuda: ">=12.9,<=12.9", jetson: true}
+  - {archs: [120, 120a], cuda: ">=12.8"}
+  - {archs: [100f, 103, 103a, 103f, 120f, 121, 121a, 121f], cuda: ">=12.9"}
+  - {archs: [110, 110a, 110f], cuda: ">=13.0", jetson: true}
