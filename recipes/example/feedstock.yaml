@@ -1,0 +1,11 @@
+format: 1
+axes: [cuda]
+build_number: 0
+
+# The sources are in this folder, so the release lists none.
+releases:
+  "1.0.0": {}
+
+costs:
+  - {memory_per_compiler_gb: 0.5, disk_gb: 1, cpu_hours: 0.02}
+  - {markers: cuda, disk_gb: 3}

@@ -1,0 +1,8 @@
+format: 1
+origin: prebuilt
+library: nccl  # the releases are in variants/nccl.yaml
+axes: [cuda]
+build_number: 0
+
+costs:
+  - {disk_gb: 3}

@@ -1,0 +1,9 @@
+format: 1
+prebuilt: nccl-prebuilt
+library: nccl  # the releases are in variants/nccl.yaml
+axes: [cuda]
+build_number: 0
+
+# Estimates.
+costs:
+  - {memory_per_compiler_gb: 2, disk_gb: 10, cpu_hours: 6}

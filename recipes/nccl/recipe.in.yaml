@@ -1,0 +1,78 @@
+schema_version: 1
+
+recipe:
+  name: nccl
+  version: ${{ version }}
+
+x-build: &build
+  script: build.sh
+
+x-tools: &tools
+  - ${{ compiler('c') }}
+  - ${{ compiler('cxx') }}
+  - ${{ compiler('cuda') }}
+  - ${{ stdlib('c') }}
+  - ccache
+  - make
+  - python >=3.11
+
+outputs:
+  - package:
+      name: libnccl
+    build: *build
+    requirements:
+      build: *tools
+      host:
+        - cuda-cudart-dev
+        - cuda-cudart-static
+    tests:
+      - package_contents:
+          files:
+            - lib/libnccl.so.2
+
+  - package:
+      name: libnccl-devel
+    build: *build
+    requirements:
+      build: *tools
+      run:
+        - libnccl ==${{ version }}
+        - if: cuda_major >= 12
+          then: cuda-cudart-dev  # nccl.h includes its headers
+      run_exports:
+        - libnccl >=${{ version }},<3
+    tests:
+      - package_contents:
+          include:
+            - nccl.h
+          files:
+            - lib/libnccl.so
+      - if: cuda_major >= 12
+        then:
+          script: bash tests/print_version.sh ${{ version }}
+          files:
+            recipe:
+              - tests/
+          requirements:
+            run:
+              - c-compiler
+              - cuda-nvcc-dev_${{ target_platform }}  # for the crt/ headers
+
+  # Stands in for conda-forge's package, which holds both.
+  - package:
+      name: nccl
+    build:
+      script: "true"
+    requirements:
+      run:
+        - libnccl ==${{ version }}
+        - libnccl-devel ==${{ version }}
+      run_exports:
+        - nccl >=${{ version }},<3
+
+about:
+  homepage: https://developer.nvidia.com/nccl
+  repository: https://github.com/NVIDIA/nccl
+  summary: NVIDIA's library of collective operations over several GPUs
+  license: BSD-3-Clause
+  license_file: nccl/LICENSE.txt

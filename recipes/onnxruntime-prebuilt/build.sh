@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Installs Microsoft's wheel without running any of it, so it works for either platform.
+set -euo pipefail
+
+unzip -q wheel/*.whl -d unpacked
+capi=unpacked/onnxruntime/capi
+info="$(echo unpacked/*.dist-info)"
+
+if [[ "${FEEDSTOCK_TENSORRT}" != 1 ]]; then
+  rm -f "${capi}/libonnxruntime_providers_tensorrt.so"
+fi
+
+# An RPATH, unlike a RUNPATH, also serves the libraries that these load. NVIDIA's own have none.
+for library in "${capi}"/*.so*; do
+  # shellcheck disable=SC2016
+  patchelf --force-rpath --set-rpath '$ORIGIN:$ORIGIN/../../../..' "${library}"
+done
+
+# conda owns these files now, and pip's list of their hashes no longer holds.
+rm "${info}/RECORD"
+echo conda >"${info}/INSTALLER"
+
+# The GPU wheel is named onnxruntime-gpu; dependants ask `pip check` for onnxruntime.
+plain="unpacked/onnxruntime-${PKG_VERSION}.dist-info"
+if [[ "${info}" != "${plain}" ]]; then
+  cp -r "${info}" "${plain}"
+  sed -i 's/^Name: .*/Name: onnxruntime/' "${plain}/METADATA"
+fi
+
+mkdir -p "${SP_DIR}"
+cp -rl unpacked/* "${SP_DIR}/"

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(run_model CXX)
+find_package(onnxruntime CONFIG REQUIRED)
+add_executable(run_model run_model.cpp)
+target_link_libraries(run_model PRIVATE onnxruntime::onnxruntime)

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Gives each output its libraries from NVIDIA's wheel.
+set -euo pipefail
+
+case "${PKG_NAME}" in
+  libnvinfer) members=('*/libnvinfer.so.*' '*/libnvinfer_builder_resource*') ;;
+  libnvinfer-plugin) members=('*/libnvinfer_plugin.so.*') ;;
+  libnvonnxparser) members=('*/libnvonnxparser.so.*') ;;
+esac
+unzip -qj wheel/*.whl "${members[@]}" -d "${PREFIX}/lib"
+unzip -qj wheel/*.whl '*.dist-info/*LICENSE.txt'

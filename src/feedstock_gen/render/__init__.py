@@ -1,0 +1,1 @@
+"""A plan in; the text of the generated files out."""

@@ -1,0 +1,43 @@
+"""Every generated file, by its path in the project."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+
+from feedstock_gen.engine.planner import plan_recipe
+from feedstock_gen.model.plan import Plan
+from feedstock_gen.model.project import Project, Recipe
+from feedstock_gen.render.recipe import recipe_text
+from feedstock_gen.render.text import header
+from feedstock_gen.render.variant_config import variant_config
+
+_TOOLCHAIN = {
+    f"toolchain/{name}": header("its own copy")
+    + files(__package__).joinpath("toolchain", name).read_text("utf-8")
+    for name in ("activate.sh", "launch.sh")
+}
+
+
+def recipe_files(
+    project: Project,
+    recipe: Recipe,
+    plan: Plan,
+    *,
+    local_sources: bool = False,
+    record: Mapping[str, str] | None = None,
+) -> dict[str, str]:
+    """What is generated inside a recipe's folder."""
+    text = recipe_text(project, recipe, plan, local_sources=local_sources, record=record)
+    config = variant_config(project, recipe, plan.jobs)
+    return {"recipe.yaml": text, "conda_build_config.yaml": config, **_TOOLCHAIN}
+
+
+def project_files(project: Project) -> dict[str, str]:
+    rendered = {}
+    in_matrix = {recipe.name for recipe in project.matrix_recipes()}
+    for recipe in project.recipes.values():
+        plan = plan_recipe(project, recipe)
+        for path, text in recipe_files(project, recipe, plan).items():
+            rendered[f"recipes/{recipe.name}/{path}"] = text
+        for job in plan.jobs if recipe.name in in_matrix else ():
+            rendered[job.config_path] = variant_config(project, recipe, (job,))
+    return rendered

@@ -1,0 +1,194 @@
+"""recipe.yaml: the person's recipe.in.yaml, plus the parts that the generator owns."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
+
+from feedstock_gen.engine.names import feature_axes
+from feedstock_gen.model.errors import Problem, ProjectError
+from feedstock_gen.model.plan import GPU_BUILD_NUMBER_BONUS, Plan
+from feedstock_gen.model.project import Output, Project, Recipe
+from feedstock_gen.render import conditions, round_trip
+from feedstock_gen.render.round_trip import prepend, put_first, section
+from feedstock_gen.render.text import header
+from feedstock_gen.render.variant_config import CUDA_KEY, fixed_row
+
+ACTIVATE = 'source "${RECIPE_DIR}/toolchain/activate.sh"'
+
+
+def _jinja(expression: str) -> str:
+    return f"${{{{ {expression} }}}}"
+
+
+class _Renderer:
+    def __init__(self, project: Project, recipe: Recipe, plan: Plan) -> None:
+        self.project = project
+        self.recipe = recipe
+        self.plan = plan
+        self.axes = feature_axes(project, recipe)
+        self.library_axes = [axis for axis in self.axes if project.variants.axes[axis].library]
+
+    def context(self) -> dict[str, Any]:
+        feedstock, version = self.recipe.feedstock, self.plan.jobs[0].release
+        first = f'(("cuda" ~ ({CUDA_KEY} | replace(".", ""))) if cuda_enabled else "cpu")'
+        markers = [f'("_{axis}" if {axis}_enabled else "")' for axis in self.axes]
+        bonus = f"({GPU_BUILD_NUMBER_BONUS} if cuda_enabled else 0)"
+        context = {
+            "version": _jinja("package_version") if feedstock.library else Quoted(version),
+            "cuda_enabled": _jinja(f'{CUDA_KEY} != "None"'),
+            "cuda_major": _jinja(f"({CUDA_KEY}[:2] | int) if cuda_enabled else 0"),
+            **{f"{axis}_enabled": _jinja(f"{axis} == true") for axis in self.axes},
+            "variant_name": _jinja(" ~ ".join([first, *markers])),
+            "build_number": _jinja(f"{feedstock.build_number} + {bonus}"),
+        }
+        if release := feedstock.releases.get(version):
+            for name, need in release.libraries.items():
+                context |= {f"{name}_range": Quoted(need.works)} if need.works else {}
+            context |= {key: Quoted(value) for key, value in release.context.items()}
+        return context
+
+    def script_env(self) -> dict[str, Any]:
+        """Naming each key here gives it to the script, and also puts it into the hash."""
+        env = {"VARIANT": "variant_name", "CUDA": CUDA_KEY}
+        env |= {"GPU_ARCHS": "gpu_archs"} if self.recipe.compiles else {}
+        env |= {axis.upper(): f'"1" if {axis}_enabled else "0"' for axis in self.axes}
+        env |= {f"{axis.upper()}_VERSION": f"{axis}_version" for axis in self.library_axes}
+        env["ORIGIN"] = "package_origin"
+        if "source_folders" in fixed_row(self.recipe, self.plan.jobs):
+            env["SOURCE_FOLDERS"] = "source_folders"
+        return {f"FEEDSTOCK_{name}": _jinja(value) for name, value in env.items()}
+
+    def add_script(self, build: CommentedMap) -> None:
+        script = build.get("script", "build.sh")
+        if not isinstance(script, CommentedMap) or "if" in script:
+            is_file = isinstance(script, str) and len(script.split()) == 1 and "." in script
+            build["script"] = script = CommentedMap({"file" if is_file else "content": script})
+        put_first(section(script, "env"), self.script_env())
+        file = str(script.get("file", "build.sh"))
+        has_suffix = "." in file.rpartition("/")[2]
+        if script.get("interpreter", "bash") != "bash" or (has_suffix and not file.endswith(".sh")):
+            return
+        if "content" not in script:
+            script.pop("file", None)
+            name = shlex.quote(file if has_suffix else f"{file}.sh")
+            script["content"] = f'source "${{RECIPE_DIR}}"/{name}'
+        prepend(script, "content", [ACTIVATE])
+
+    def sibling_pin(self, sibling: Output) -> str:
+        """pin_subpackage(exact=True) picks the wrong variant when one call builds several."""
+        build = "${{ variant_name }}_" + ("py*" if sibling.per_python else "h*")
+        if any(axis.startswith(("h", "py")) for axis in self.axes):
+            # That pattern would also take in such an axis's marker.
+            tag = "py[0-9]+_" if sibling.per_python else ""
+            pattern = f"^${{{{ variant_name }}}}_{tag}h[0-9a-f]+_${{{{ build_number }}}}$"
+            return f"{sibling.name} ==${{{{ version }}}} {pattern}"
+        return f"{sibling.name} ==${{{{ version }}}} {build}_${{{{ build_number }}}}"
+
+    def add_requirements(self, node: CommentedMap, output: Output | None) -> None:
+        requirements = section(node, "requirements", "build")
+        if output:
+            if pins := [self.sibling_pin(o) for o in self.recipe.outputs if o != output]:
+                prepend(requirements, "run_constraints", pins)
+            cuda_range = f"cuda-version >={_jinja(CUDA_KEY)},<{_jinja('cuda_major + 1')}"
+            run: list[Any] = [{"if": "cuda_enabled", "then": ["__cuda", cuda_range]}]
+            if not self.recipe.compiles:
+                run.append(f"__glibc >={_jinja('c_stdlib_version')}")
+            prepend(requirements, "run", run)
+        if self.recipe.compiles and "build" in requirements:
+            pin = f"cuda-version {_jinja(CUDA_KEY)}.*"
+            prepend(requirements, "host", [{"if": "cuda_enabled", "then": pin}])
+        for key in [
+            key for key in ("run_constraints", "run", "host", "build") if key in requirements
+        ]:
+            requirements.move_to_end(key, last=False)
+
+    @staticmethod
+    def add_skips(build: CommentedMap, skips: list[conditions.Skip]) -> None:
+        if skips:
+            found = prepend(build, "skip", [condition for condition, _ in skips])
+            for index, (_, reason) in enumerate(skips):
+                if reason:
+                    found.yaml_add_eol_comment(reason, index, column=0)
+
+    def add_output(self, node: CommentedMap, output: Output | None) -> None:
+        """`output` is None for a staging output, which makes no package."""
+        build = section(node, "build", "package", "staging", "source")
+        if "script" in build or "inherit" not in node:
+            self.add_script(build)
+        else:
+            section(build, "script")["env"] = self.script_env()
+        self.add_requirements(node, output)
+        if output is None:
+            return
+        node["package"].setdefault("version", _jinja("version"))
+        if self.axes:
+            count = " + ".join(f"(1 if {axis}_enabled else 0)" for axis in self.axes)
+            put_first(section(build, "variant"), {"down_prioritize_variant": _jinja(count)})
+        if output.per_python:
+            self.add_skips(build, conditions.python_skips(self.plan))
+        python = f"py{_jinja('python | version_to_buildstring')}_" if output.per_python else ""
+        string = f"{_jinja('variant_name')}_{python}h{_jinja('hash')}_{_jinja('build_number')}"
+        put_first(build, {"number": _jinja("build_number"), "string": string})
+
+    def render(self, local_sources: bool, record: Mapping[str, str]) -> CommentedMap:
+        document = round_trip.load(self.recipe.template)
+        for key in [key for key in document if str(key).startswith("x-")]:
+            del document[key]
+        put_first(section(document, "context", "schema_version"), self.context())
+        if sources := conditions.source_entries(self.plan.jobs, local_sources):
+            if "source" not in document:
+                section(document, "source", "context", "package", "recipe")
+                document["source"] = None
+            prepend(document, "source", sources)
+
+        outputs = iter(self.recipe.outputs)
+        has_python = any(job.pythons for job in self.plan.jobs)
+        nodes = document.get("outputs", [document])
+        unwanted = []
+        for index, node in enumerate(nodes):
+            output = None if "staging" in node else next(outputs)
+            self.add_output(node, output)
+            if output and output.per_python and not has_python:
+                unwanted.append(index)
+        for index in reversed(unwanted):
+            del nodes[index]
+
+        build = section(document, "build", "context", "package", "recipe", "source")
+        self.add_skips(build, conditions.recipe_skips(self.project, self.recipe, self.plan))
+        facts = {"recipe": self.recipe.name, "origin": self.recipe.feedstock.origin, **record}
+        put_first(
+            section(document, "extra", *document),
+            {f"feedstock_gen_{key}": Quoted(value) for key, value in facts.items()},
+        )
+        return document
+
+
+def recipe_text(
+    project: Project,
+    recipe: Recipe,
+    plan: Plan,
+    *,
+    local_sources: bool = False,
+    record: Mapping[str, str] | None = None,
+) -> str:
+    """`record` goes under `extra`, and so into the package's about.json."""
+    head = header("recipe.in.yaml and feedstock.yaml")
+    if not plan.jobs:
+        package = json.dumps({"name": recipe.outputs[0].name, "version": "0"})
+        why = "".join(f"# {x.variant.name} on {x.platform}: {x.reason}\n" for x in plan.exclusions)
+        return (
+            f"{head}# Every variant is excluded.\n{why}package: {package}\nbuild:\n  skip: true\n"
+        )
+    try:
+        document = _Renderer(project, recipe, plan).render(local_sources, record or {})
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = f"not valid YAML: {getattr(error, 'problem', error)}"
+        file = f"recipes/{recipe.name}/recipe.in.yaml"
+        raise ProjectError([Problem(file, mark.line + 1 if mark else 1, cause)]) from None
+    return head + round_trip.dump(document)

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Runs one compiler command through ccache, in a form that is the same in every build folder.
+
+compiler="${FEEDSTOCK_HOST_COMPILER}"
+if [[ "$1" == *nvcc ]]; then
+  compiler+="${FEEDSTOCK_CUDA_COMPILER}${NVCC_PREPEND_FLAGS//"${CCACHE_BASEDIR}"/}${NVCC_APPEND_FLAGS:-}"
+elif [[ "$1" == *-conda-linux-gnu-c[c+]* && "${compiler}" == *gcc_impl* ]]; then
+  # ccache does not know GCC by these names, and would tie precompiled headers to file times.
+  export CCACHE_COMPILERTYPE=gcc
+fi
+export CCACHE_COMPILERCHECK="string:${compiler}" LC_ALL=C
+
+arguments=()
+previous=""
+for argument in "$@"; do
+  # A macro that holds the prefix must keep it: the package's installer rewrites that text.
+  [[ "${argument}" == -D* ]] || argument="${argument//"${PREFIX}"/"${FEEDSTOCK_HOST}"}"
+  [[ "${previous}" == -o ]] && object="${argument}"
+  arguments+=("${argument}")
+  previous="${argument}"
+done
+
+[[ -n "${FEEDSTOCK_PROFILE:-}" ]] || exec ccache "${arguments[@]}"
+
+# The profile: user and system seconds for each object.
+TIMEFORMAT="%U %S ${object:-unknown}"
+{ time ccache "${arguments[@]}" 2>&3; } 3>&2 2>>"${FEEDSTOCK_PROFILE}"
