@@ -1,0 +1,1 @@
+"""Sources, staging, tests and promotion around rattler-build."""

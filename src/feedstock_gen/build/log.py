@@ -1,0 +1,94 @@
+"""Keeps a build's whole output in a file, and reads its progress and first error as it passes."""
+
+import re
+from collections import deque
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TextIO
+
+from feedstock_gen.build.reporter import Reporter
+from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.secrets import redact
+from feedstock_gen.tools import machine, process
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_NINJA = re.compile(r"\[(\d+)/(\d+)\] ")
+_MAKE = re.compile(r"\[ *(\d+)%\] ")
+_OUTPUT = re.compile(r"Finalized run dependencies \((\S+)\)")
+_ERROR = re.compile(
+    r"(^|[\s:])(fatal )?error( \w+)?:\s|^CMake Error|undefined reference to|^Traceback \(most"
+    r"|: command not found$|^\S+: line \d+: |No space left on device|^Error:| ERROR |\*\*\* "
+)
+_KILLED = re.compile(
+    r"Killed signal terminated|\bKilled\b|died due to signal 9|code=137|status 137"
+)
+_EXHAUSTED = re.compile(r"out of memory allocating|virtual memory exhausted|cc1\w*: out of memory")
+_CONTEXT_LINES = 14
+
+
+class BuildLog:
+    def __init__(self, path: Path, file: TextIO, reporter: Reporter) -> None:
+        self.path = path
+        self.file = file
+        self.reporter = reporter
+        self._reset()
+
+    def _reset(self) -> None:
+        self.tail: deque[str] = deque(maxlen=_CONTEXT_LINES)
+        self.first_error: list[str] = []
+        self.killed = self.exhausted = False
+        self.package = ""
+
+    def _follow(self, line: str) -> None:
+        if line.startswith("["):
+            if match := _NINJA.match(line):
+                self.reporter.count(int(match[1]), int(match[2]))
+            elif match := _MAKE.match(line):
+                self.reporter.count(int(match[1]), 100)
+        elif match := _OUTPUT.match(line):
+            self.package = match[1]
+            self.reporter.step(f"building {self.package}")
+        elif line.startswith("Copying done") and self.package:
+            self.reporter.step(f"packaging {self.package}")
+
+    def take(self, line: str) -> None:
+        line = redact(_COLOUR.sub("", line) if "\x1b" in line else line)
+        self.file.write(f"{line}\n")
+        line = line[:400]
+        self._follow(line)
+        self.tail.append(line)
+        self.killed |= ("illed" in line or "137" in line) and bool(_KILLED.search(line))
+        self.exhausted |= "memory" in line and bool(_EXHAUSTED.search(line))
+        if self.first_error:
+            if len(self.first_error) < _CONTEXT_LINES:
+                self.first_error.append(line)
+        elif _ERROR.search(line):
+            # rattler-build's own complaint follows a script's last words, which say more.
+            is_ours = " ERROR " in line or line.startswith("Error:")
+            self.first_error = list(self.tail)[-6 if is_ours else -1 :]
+
+    def _excerpt(self) -> str:
+        lines = []
+        for line in self.first_error or self.tail:
+            if line.startswith(("Script execution failed", "ninja: build stopped")):
+                break
+            lines.append(f"  {re.sub(r'^.* ERROR .*?: (?=[^:]*$|.)', '', line)}")
+        return "\n".join(lines).rstrip()
+
+    def run(self, what: str, command: process.Command, env: Mapping[str, str], cwd: Path) -> None:
+        """Runs one command into the log. If it fails, raises with its first real error."""
+        self._reset()
+        kills_before = machine.out_of_memory_kills()
+        code = process.stream(command, self.take, env=env, cwd=cwd)
+        self.file.flush()
+        if code == 0:
+            return
+        hint = f"The whole log: {self.path}"
+        killed = self.killed or code == -9
+        if self.exhausted or (killed and machine.out_of_memory_kills() > kills_before):
+            what += ": it ran out of memory"
+            hint = f"Lower --jobs; what was compiled is cached. {hint}"
+        elif killed:
+            what += ": a process was killed (SIGKILL), most often for lack of memory"
+            hint = f"Lower --jobs; what was compiled is cached. {hint}"
+        raise WorkError(f"{what}\n{self._excerpt()}", hint)

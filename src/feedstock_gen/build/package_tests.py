@@ -1,0 +1,100 @@
+"""Runs a staged package's tests: all that this machine and the channels allow."""
+
+import io
+import json
+import re
+import tarfile
+from pathlib import Path
+
+import rattler
+
+from feedstock_gen.build.dependencies import shortfall
+from feedstock_gen.build.log import BuildLog
+from feedstock_gen.build.outputs import RecipeTest, RenderedOutput
+from feedstock_gen.build.request import Check
+from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.tools import machine, solver
+from feedstock_gen.tools.rattler_build import RattlerBuild
+
+
+def _write_placeholder(channel: Path, spec: str) -> None:
+    """An empty package that lets an environment solve without the real one. It never ships."""
+    bounds = re.findall(r"\d+(?:\.\d+)*", spec.partition(" ")[2])
+    versions = [*bounds, *(f"{bound}.1" for bound in bounds), "0"]
+    version = next((v for v in versions if solver.accepts(spec, v)), "0")
+    name = solver.spec_name(spec)
+    index = {"name": name, "version": version, "build": "placeholder", "build_number": 0}
+    members = {
+        "info/index.json": index | {"subdir": "noarch", "noarch": "generic", "depends": []},
+        "info/paths.json": {"paths": [], "paths_version": 1},
+    }
+    (channel / "noarch").mkdir(parents=True, exist_ok=True)
+    with tarfile.open(channel / "noarch" / f"{name}-{version}-placeholder.tar.bz2", "w:bz2") as tar:
+        for path, content in members.items():
+            data, info = json.dumps(content).encode(), tarfile.TarInfo(path)
+            info.size = len(data)
+            tar.addfile(info, io.BytesIO(data))
+
+
+class PackageTester:
+    def __init__(self, workspace: Workspace, rattler_build: RattlerBuild, log: BuildLog) -> None:
+        self.workspace = workspace
+        self.request = workspace.request
+        self.rattler_build = rattler_build
+        self.log = log
+        self.channels = self.request.all_channels.with_first(workspace.staging)
+        self.solver = solver.Solver(self.channels.addresses)
+
+    def _run(self, output: RenderedOutput, index: int, placeholders: list[Path]) -> None:
+        workspace = self.workspace
+        package, name = workspace.staging / output.file, output.tests[index].name
+        # The package does not carry its contents tests, so they have no number in it.
+        index = sum(test.needs_environment for test in output.tests[:index])
+        self.log.reporter.step(f"testing {package.name}: {name}")
+        channels = self.channels.with_first(*placeholders).public
+        self.log.run(
+            f"{package.name} failed its test `{name}`, and was not put into the channel",
+            self.rattler_build.test_command(package, index, workspace.root / "tests", channels),
+            workspace.environment(self.rattler_build.path),
+            workspace.root,
+        )
+
+    def run(self, output: RenderedOutput) -> tuple[Check, ...]:
+        """Raises if a test fails. A test that cannot run here is skipped, with the reason."""
+        platform = self.request.job.platform
+        depends = rattler.IndexJson.from_package_archive(
+            self.workspace.staging / output.file
+        ).depends
+        lacking = shortfall(self.request, self.solver, depends, platform) if depends else None
+        missing = {solver.spec_name(spec): spec for spec in lacking.missing} if lacking else {}
+
+        def needs(test: RecipeTest) -> set[str]:
+            return {solver.spec_name(spec) for spec in test.requirements} & missing.keys()
+
+        # A dependency that some test names is one that the others can do without.
+        dispensable = set().union(*map(needs, output.tests))
+        placeholders = []
+        blocked = lacking
+        if missing and dispensable == missing.keys():
+            placeholders = [self.workspace.root / "placeholders"]
+            for spec in missing.values():
+                _write_placeholder(placeholders[0], spec)
+            solver.index(placeholders[0])
+            rest = [spec for spec in depends if spec not in missing.values()]
+            blocked = shortfall(self.request, self.solver, rest, platform)
+
+        results = []
+        for index, test in enumerate(output.tests):
+            obstacle = blocked or (lacking if needs(test) else None)
+            if not test.needs_environment:
+                # rattler-build checks the contents as it packages, and stops if they are wrong.
+                results.append(Check(test.name, "passed"))
+            elif obstacle:
+                results.append(Check(test.name, "skipped", obstacle.detail))
+            elif platform != machine.host_platform():
+                results.append(Check(test.name, "skipped", f"this machine cannot run {platform}"))
+            else:
+                self._run(output, index, placeholders)
+                detail = f"without {', '.join(missing)}" if missing else ""
+                results.append(Check(test.name, "passed", detail))
+        return tuple(results)

@@ -1,0 +1,121 @@
+"""`check`: finds in seconds what would stop a job hours in."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from feedstock_gen.build.dependencies import Shortfall, shortfall
+from feedstock_gen.build.outputs import RenderedOutput, agreement, read_outputs
+from feedstock_gen.build.reporter import Reporter
+from feedstock_gen.build.request import Check, Request
+from feedstock_gen.build.sources import Fetcher
+from feedstock_gen.build.workspace import Workspace, open_workspace
+from feedstock_gen.engine.planner import cost_of
+from feedstock_gen.model.errors import WorkError
+from feedstock_gen.tools import machine
+from feedstock_gen.tools.rattler_build import RattlerBuild
+from feedstock_gen.tools.solver import ChannelUnreachable, Solver
+
+
+def parallel_jobs(request: Request) -> tuple[int, str]:
+    """How many compilers to run at once, and why."""
+    if request.jobs:
+        return request.jobs, "set by --jobs"
+    each = cost_of(request.recipe, request.job).memory_per_compiler_gb or 1
+    cores, free = machine.cores(), machine.free_memory() / machine.GB
+    if free // each >= cores:
+        return cores, "one for each core"
+    reason = f"limited by memory: {free:.0f} GB free, {each:g} GB a compiler, {cores} cores"
+    return max(int(free // each), 1), reason
+
+
+def _resources(request: Request) -> Iterator[Check]:
+    cost = cost_of(request.recipe, request.job)
+    disk, memory = cost.disk_gb or 0, cost.memory_per_compiler_gb or 0
+    free = machine.free_disk(request.cache.work) / machine.GB
+    detail = f"needs about {disk:g} GB, and {request.cache.work} has {free:.0f} GB"
+    if free >= disk:
+        yield Check("disk", "passed", detail)
+    else:
+        yield Check("disk", "failed", f"{detail}. Run `feedstock-gen clean`, or move --cache-dir.")
+    free = machine.free_memory() / machine.GB
+    detail = f"needs {memory:g} GB a compiler, and {free:.0f} GB are free"
+    yield Check("memory", "passed" if free >= memory else "failed", detail)
+
+
+@dataclass(frozen=True)
+class Examination:
+    outputs: list[RenderedOutput]
+    checks: list[Check]
+
+
+class Preflight:
+    """Keeps what it has learnt, so that a whole matrix asks each question once."""
+
+    def __init__(self, request: Request, reporter: Reporter) -> None:
+        self.rattler_build = RattlerBuild.find(request.cache, reporter.note)
+        self.solver = Solver(request.all_channels.addresses)
+        self.fetcher = Fetcher(request.cache, request.project.root, reporter)
+        self._solved: dict[object, Shortfall | None] = {}
+        self._is_served = cache(lambda url: self.fetcher.web.is_served(url))
+
+    def _solves(self, request: Request, kind: str, outputs: list[RenderedOutput]) -> Check:
+        name, job = f"{kind} requirements", request.job
+        platform = machine.host_platform() if kind == "build" else job.platform
+        details: dict[object, str] = {}
+        for specs in dict.fromkeys(output.requirements[kind] for output in outputs):
+            key = (specs, platform, job.variant.cuda, job.glibc)
+            try:
+                if specs and key not in self._solved:
+                    self._solved[key] = shortfall(request, self.solver, specs, platform)
+            except ChannelUnreachable as error:
+                return Check(name, "failed", " ".join(str(error).split()))
+            if found := self._solved.get(key):
+                # One of the solver's long explanations is enough.
+                details.setdefault(found.missing, found.detail)
+        return Check(name, "failed" if details else "passed", "\n".join(details.values()))
+
+    def _sources(self, request: Request, probe: bool) -> Check:
+        problems = []
+        for source in request.job.sources:
+            if source.file in request.given_sources or self.fetcher.at_hand(source):
+                continue
+            try:
+                url = self.fetcher.locate(source)
+                if probe and source.url and not self._is_served(url):
+                    hint = f"Pass the file with --source {source.name}=PATH."
+                    raise WorkError(f"{url} does not answer.", hint)
+            except WorkError as error:
+                problems.append(" ".join(str(error).split()))
+        return Check("sources", "failed" if problems else "passed", "\n".join(problems))
+
+    def examine(self, workspace: Workspace, *, probe_urls: bool) -> Examination:
+        """A build is about to download its sources anyway, and so does not probe them."""
+        request = workspace.request
+        workspace.write_recipe()
+        try:
+            outputs = read_outputs(
+                self.rattler_build.render(workspace.recipe, request.job.platform)
+            )
+        except WorkError as error:
+            outputs, checks = [], [Check("plan", "failed", str(error))]
+        else:
+            checks = [agreement(request.recipe, request.job, outputs)]
+            checks += [self._solves(request, kind, outputs) for kind in ("build", "host", "run")]
+        checks += [self._sources(request, probe_urls), *_resources(request)]
+        checks += [Check("catalogue", "warning", warning) for warning in request.job.warnings]
+        return Examination(outputs, checks)
+
+
+def check_jobs(requests: Sequence[Request], reporter: Reporter) -> list[list[Check]]:
+    """The requests share their project, channels and cache."""
+    if not requests:
+        return []
+    preflight = Preflight(requests[0], reporter)
+    reporter.step(f"checking {len(requests)} jobs")
+    results = []
+    for request in requests:
+        with open_workspace(request, reporter, "check") as workspace:
+            results.append(preflight.examine(workspace, probe_urls=True).checks)
+        reporter.count(len(results), len(requests))
+    return results

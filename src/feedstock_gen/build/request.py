@@ -1,0 +1,66 @@
+"""What `build` and `check` are asked to do, and what `build` answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from feedstock_gen.model.plan import Job
+from feedstock_gen.model.project import Project, Recipe
+from feedstock_gen.tools.cache import Cache
+from feedstock_gen.tools.channels import Channels
+
+
+@dataclass(frozen=True)
+class Request:
+    project: Project
+    job: Job
+    output: Path
+    cache: Cache
+    channels: Channels
+    """Those that come after the output folder."""
+    given_sources: Mapping[str, Path] = field(default_factory=dict)
+    """The files and folders of --source, by the file name that the job lists."""
+    jobs: int | None = None
+    force: bool = False
+    require_tests: bool = False
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.project.recipes[self.job.recipe]
+
+    @property
+    def all_channels(self) -> Channels:
+        return self.channels.with_first(self.output)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Literal["passed", "failed", "skipped", "waived", "warning"]
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Package:
+    file: str
+    """Relative to the output folder."""
+    size: int
+    sha256: str
+    tests: tuple[Check, ...]
+    checks: tuple[Check, ...] = ()
+    """Those of `verify`."""
+
+
+@dataclass(frozen=True)
+class CacheUse:
+    hits: int
+    misses: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    packages: tuple[Package, ...]
+    up_to_date: bool = False
+    log: Path | None = None
+    compiler_cache: CacheUse | None = None

@@ -1,0 +1,78 @@
+"""The command line: a thin module for each command, which parses, calls and prints."""
+
+import errno
+import os
+import signal
+import sys
+from pathlib import Path
+from types import FrameType
+from typing import Annotated
+
+import typer
+
+from feedstock_gen import __version__
+from feedstock_gen.cli import build, catalog, check, matrix, render
+from feedstock_gen.cli.console import show_error
+from feedstock_gen.model.errors import FeedstockError
+
+app = typer.Typer(
+    name="feedstock-gen",
+    help="Plan, render, build and verify conda packages of GPU software.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(render.render)
+app.command()(matrix.matrix)
+app.command()(catalog.catalog)
+app.command()(check.check)
+app.command()(build.build)
+
+_HINTS = {
+    errno.ENOSPC: "Free some space (`feedstock-gen clean` shows ours), and run it again.",
+    errno.EACCES: "Make it writable, or choose another folder.",
+    errno.EROFS: "Choose a folder that can be written.",
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"feedstock-gen {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _global_options(
+    context: typer.Context,
+    directory: Annotated[
+        Path, typer.Option("-C", metavar="DIR", help="Look for the project from this folder.")
+    ] = Path(),
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    context.obj = directory
+
+
+def _interrupt(_number: int, _frame: FrameType | None) -> None:
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, _interrupt)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="feedstock-gen")
+    except FeedstockError as error:
+        show_error(error.message, error.hint)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | Path) else ""
+        show_error(f"{place}{error.strerror or error}", _HINTS.get(error.errno or 0, ""))
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)

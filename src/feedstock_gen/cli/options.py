@@ -1,0 +1,117 @@
+"""The options that several commands share, and what they select."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from feedstock_gen.model.errors import InputError
+
+if TYPE_CHECKING:
+    from feedstock_gen.model.plan import Selection
+    from feedstock_gen.model.project import Project
+    from feedstock_gen.tools.channels import Channels
+
+RecipeName = Annotated[
+    str | None, typer.Argument(metavar="[RECIPE]", help="A folder of recipes/.", show_default=False)
+]
+Variants = Annotated[
+    list[str] | None,
+    typer.Option("--variant", metavar="V", help="Such as cpu or cuda130_tensorrt."),
+]
+Platforms = Annotated[
+    list[str] | None, typer.Option("--platform", metavar="P", help="linux-64 or linux-aarch64.")
+]
+Pythons = Annotated[
+    list[str] | None,
+    typer.Option("--python", metavar="X.Y", help="Only this Python; `none` for no Python package."),
+]
+Release = Annotated[
+    str | None, typer.Option("--release", metavar="R", help="A release other than the default.")
+]
+TensorRT = Annotated[
+    str | None, typer.Option("--tensorrt", metavar="R", help="Pin the TensorRT release.")
+]
+Prebuilt = Annotated[
+    bool, typer.Option("--prebuilt", help="Repackage the maker's wheels; compile nothing.")
+]
+Sources = Annotated[
+    list[str] | None,
+    typer.Option("--source", metavar="NAME=PATH", help="Use this file or folder for a source."),
+]
+Archs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--arch", metavar="A", help="Only this GPU architecture: 90, 8.7, 90-real, native."
+    ),
+]
+ExtraChannels = Annotated[
+    list[str] | None,
+    typer.Option("--channel", metavar="C", help="A channel to search before the project's."),
+]
+OutputDir = Annotated[
+    Path | None, typer.Option("--output-dir", metavar="DIR", help="In place of output/.")
+]
+CacheDir = Annotated[
+    Path | None,
+    typer.Option("--cache-dir", metavar="DIR", help="For downloads, ccache and work folders."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def open_project(context: typer.Context, *, or_bundled: bool = True) -> "Project":
+    from feedstock_gen.project.loader import bundled_root, find_root, load_project
+
+    root = find_root(context.obj)
+    if root is None and not or_bundled:
+        raise InputError(
+            f"no project here: neither {context.obj.resolve()} nor a folder above it has variants/",
+            "Start one with `feedstock-gen init DIR`, or name one with -C DIR.",
+        )
+    return load_project(root or bundled_root())
+
+
+def output_folder(context: typer.Context, chosen: Path | None) -> Path:
+    """The project's output/, or outside any project the current folder's."""
+    from feedstock_gen.project.loader import find_root
+
+    folder: Path = chosen or (find_root(context.obj) or context.obj) / "output"
+    return folder.resolve()
+
+
+def channels_of(project: "Project", extra: Iterable[str] | None) -> "Channels":
+    from feedstock_gen.model.fields import channel_name
+    from feedstock_gen.tools.channels import Channels
+
+    try:
+        typed = [channel_name(channel) for channel in extra or ()]
+    except ValueError as error:
+        raise InputError(f"--channel: {error}") from None
+    return Channels.of((typed, Path.cwd()), (project.variants.channels, project.root))
+
+
+def selection_of(
+    variants: list[str] | None,
+    platforms: list[str] | None,
+    pythons: list[str] | None,
+    release: str | None,
+    tensorrt: str | None,
+    archs: list[str] | None,
+) -> "Selection":
+    from feedstock_gen.model.plan import Selection
+    from feedstock_gen.tools import machine
+
+    typed = [arch for value in archs or () for arch in value.split(",")]
+    if "native" in map(str.lower, typed):
+        if not (native := machine.gpu_archs()):
+            raise InputError("--arch native: nvidia-smi shows no GPU", "Name one, as --arch 90.")
+        typed = [*(arch for arch in typed if arch.lower() != "native"), *native]
+    return Selection(
+        variants=tuple(name for value in variants or () for name in value.split(",")),
+        platforms=tuple(platforms or ()),
+        pythons=tuple(name for value in pythons or () for name in value.split(",")),
+        release=release,
+        libraries={"tensorrt": tensorrt} if tensorrt else {},
+        archs=tuple(typed),
+    )

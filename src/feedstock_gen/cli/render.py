@@ -1,0 +1,37 @@
+"""`render`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from feedstock_gen.cli import console, options
+
+
+def render(
+    context: typer.Context,
+    recipe: options.RecipeName = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; show the diff and exit 1 on drift.")
+    ] = False,
+) -> None:
+    """Write the recipes, their variant configs and the workflow."""
+    from feedstock_gen.project import generated
+    from feedstock_gen.render.files import project_files
+
+    project = options.open_project(context, or_bundled=False)
+    only = project.recipe(recipe).name if recipe else None
+    changes = generated.changes(project.root, project_files(project), only)
+    if not changes:
+        print("The generated files are up to date.")
+    elif check:
+        for change in changes:
+            sys.stdout.writelines(change.diff())
+        console.show_error(
+            f"generated files out of date: {len(changes)}", "Run `feedstock-gen render`."
+        )
+        raise typer.Exit(1)
+    else:
+        generated.apply(project.root, changes)
+        for change in changes:
+            print(f"{'removed' if change.new is None else 'wrote'} {change.path}")

@@ -1,0 +1,1 @@
+"""Commands that change a project or its caches: init, bump and clean."""

@@ -1,0 +1,75 @@
+"""Helpers that several test modules share."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from feedstock_gen.project.loader import load_project
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+COMMAND = [sys.executable, "-m", "feedstock_gen"]
+
+
+@dataclass
+class Sandbox:
+    root: Path
+
+    @classmethod
+    def create(cls, root):
+        for folder in ("variants", "recipes", ".ci_support", ".github"):
+            if (REPOSITORY / folder).exists():
+                shutil.copytree(REPOSITORY / folder, root / folder)
+        return cls(root)
+
+    def load(self):
+        return load_project(self.root)
+
+    def write(self, path, text):
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_text(text)
+
+    def edit(self, path, old, new):
+        text = (self.root / path).read_text()
+        assert old in text, f"{path} has no {old!r}"
+        self.write(path, text.replace(old, new, 1))
+
+    def run(self, *arguments, code=0, env=None):
+        """Runs feedstock-gen in the project, and asserts its exit code."""
+        result = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            cwd=self.root,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+        )
+        assert "Traceback (most recent call last):\n  File" not in result.stderr, result.stderr
+        assert result.returncode == code, f"{result.stdout}\n{result.stderr}"
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def snapshot(self):
+        files = (path for path in self.root.rglob("*") if path.is_file())
+        return {str(path.relative_to(self.root)): path.read_bytes() for path in files}
+
+
+def install(prefix, channels, *specs, cuda=None):
+    """A new environment, as a user with a driver for `cuda` (or with none) would get it."""
+    from feedstock_gen.tools import machine, solver
+
+    addresses = [*(Path(channel).as_uri() for channel in channels), "conda-forge"]
+    virtual = solver.virtual_packages(cuda=cuda)
+    solver.install(solver.Solver(addresses).solve(specs, machine.host_platform(), virtual), prefix)
+    return prefix
+
+
+def unpack(package, folder):
+    from rattler.package_streaming import extract
+
+    extract(Path(package), Path(folder))
+    return Path(folder)
