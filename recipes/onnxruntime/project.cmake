@@ -28,6 +28,8 @@ function(feedstock_precompile_core)
   feedstock_precompile(onnxruntime_framework ${kernel} core/framework/session_state.h)
   feedstock_precompile(onnxruntime_session ${kernel} core/framework/session_state.h)
   feedstock_precompile(onnxruntime_graph core/graph/graph.h core/framework/tensorprotoutils.h)
+  feedstock_precompile(onnxruntime_pybind11_state pybind11/pybind11.h ${kernel}
+    core/framework/session_state.h core/session/inference_session.h)
   feedstock_precompile(onnx onnx/defs/schema.h onnx/defs/function.h)
 endfunction()
 

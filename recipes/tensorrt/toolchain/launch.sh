@@ -4,7 +4,11 @@
 
 compiler="${FEEDSTOCK_HOST_COMPILER}"
 if [[ "$1" == *nvcc ]]; then
-  compiler+="${FEEDSTOCK_CUDA_COMPILER}${NVCC_PREPEND_FLAGS//"${CCACHE_BASEDIR}"/}${NVCC_APPEND_FLAGS:-}"
+  # nvcc also takes options from these two variables, which ccache does not look at.
+  export NVCC_PREPEND_FLAGS="${NVCC_PREPEND_FLAGS//"${PREFIX}"/"${FEEDSTOCK_HOST}"}"
+  export NVCC_APPEND_FLAGS="${NVCC_APPEND_FLAGS//"${PREFIX}"/"${FEEDSTOCK_HOST}"}"
+  compiler+="${FEEDSTOCK_CUDA_COMPILER} ${NVCC_PREPEND_FLAGS} ${NVCC_APPEND_FLAGS}"
+  compiler="${compiler//"${CCACHE_BASEDIR}"/}"
 elif [[ "$1" == *-conda-linux-gnu-c[c+]* && "${compiler}" == *gcc_impl* ]]; then
   # ccache does not know GCC by these names, and would tie precompiled headers to file times.
   export CCACHE_COMPILERTYPE=gcc

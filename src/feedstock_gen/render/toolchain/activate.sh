@@ -38,14 +38,15 @@ if [[ -x "${BUILD_PREFIX}/bin/ccache" ]]; then
   # launch.sh shows the compiler this link instead.
   export FEEDSTOCK_HOST="${feedstock_root}/host"
   ln -sfn "${PREFIX}" "${FEEDSTOCK_HOST}"
+  mkdir -p "${PREFIX}/include" # whether it exists is part of ccache's key
 
   # Without feedstock-gen, the outputs of one recipe still share a cache in the output folder.
   export CCACHE_DIR="${CCACHE_DIR:-${feedstock_root}/../../ccache}"
   export CCACHE_MAXSIZE="${CCACHE_MAXSIZE:-20G}"
   export CCACHE_BASEDIR="${feedstock_root}" CCACHE_NOHASHDIR=1
   # Depend mode spares a second run of the preprocessor; the sloppiness lets it cache
-  # precompiled headers.
-  export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros
+  # precompiled headers. A header's ctime changes whenever another environment hard-links it.
+  export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_ctime
 
   # A compiler is known by its packages: its file's time and bytes change with each install.
   FEEDSTOCK_HOST_COMPILER="$(feedstock_installed gcc_impl gxx_impl binutils_impl clang)"
