@@ -16,6 +16,8 @@ def render(
     ] = False,
 ) -> None:
     """Write the recipes, their variant configs and the workflow."""
+    from feedstock_gen.engine import schedule
+    from feedstock_gen.engine.planner import plan_matrix
     from feedstock_gen.project import generated
     from feedstock_gen.render.files import project_files
 
@@ -35,3 +37,6 @@ def render(
         generated.apply(project.root, changes)
         for change in changes:
             print(f"{'removed' if change.new is None else 'wrote'} {change.path}")
+        scheduled = schedule.schedule(project, plan_matrix(project).jobs)
+        for warning in schedule.warnings(project, scheduled):
+            console.warn(warning)

@@ -1,7 +1,79 @@
-"""The `ci:` key of `variants/`: where the jobs run."""
+"""The `ci:` key of `variants/`: where the jobs run, and where their packages go."""
 
-from feedstock_gen.model.fields import Data
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, field_validator
+
+from feedstock_gen.model.feedstock import Amount, Condition
+from feedstock_gen.model.fields import Data, Many, Name, channel_name, matching
+from feedstock_gen.model.secrets import redact
+
+
+def _without_credentials(text: str) -> str:
+    # SSH's user name is no secret.
+    public = text.replace("ssh://git@", "ssh://")
+    if redact(public) != public:
+        raise ValueError("this is written into the workflow, so it may hold no password or token")
+    return text
+
+
+def _requirement(text: str) -> str:
+    if not text.isprintable() or not re.fullmatch(r"[^-\s$`\"'\\{}][^$`\"'\\{}]{0,499}", text):
+        raise ValueError(
+            "expected what `pip install` takes (a requirement, an address or a path), "
+            "without $ ` \" ' \\ { }"
+        )
+    return _without_credentials(text)
+
+
+def _remote_channel(text: str) -> str:
+    if not re.fullmatch(r"(?!file:)[a-z0-9]+://[!-~]+", channel_name(text)):
+        raise ValueError("expected an address such as s3://bucket/channel")
+    return _without_credentials(text)
+
+
+Label = Annotated[str, matching(r"\w[\w.=/-]*", "a runner label (letters, digits, . _ = / -)")]
+Branch = Annotated[str, matching(r"[\w*][\w.*/-]*", "a branch (letters, digits, . _ * / -)")]
+
+
+class Runner(Condition):
+    """A kind of machine, and the jobs that it takes. The sizes are a standard hosted runner's."""
+
+    recipes: Many[Name] = ()
+    label: Annotated[Many[Label], Field(min_length=1)]
+    """With several, the runner must have them all."""
+    cores: Annotated[int, Field(gt=0)] = 4
+    memory_gb: Amount = 16
+    disk_gb: Amount = 14
+    hours: Annotated[float, Field(ge=1, le=120)] = 6
+
+    @field_validator("python")
+    @classmethod
+    def _takes_whole_jobs(cls, _python: str | None) -> None:
+        raise ValueError("one job builds all its Pythons, so a runner cannot be chosen by Python")
+
+
+HOSTED_RUNNERS = (
+    Runner(platform=("linux-64",), label=("ubuntu-24.04",)),
+    Runner(platform=("linux-aarch64",), label=("ubuntu-24.04-arm",)),
+)
 
 
 class Ci(Data):
-    pass
+    install: Annotated[str, AfterValidator(_requirement)] = "."
+    """The pip requirement from which each job installs feedstock-gen."""
+    branches: Annotated[Many[Branch], Field(min_length=1)] = ("main",)
+    """A push to one of these builds the whole matrix."""
+    runners: Many[Runner] = ()
+    """A job takes the last that holds for it, or else a standard hosted runner."""
+    gpu_runners: Many[Runner] = ()
+    """A CUDA job for which one holds has its packages tested there."""
+    light_runner: Annotated[Many[Label], Field(min_length=1)] = ("ubuntu-24.04",)
+    """For the jobs that compile nothing: plan, merge and publish."""
+    accept_license: Many[Name] = ()
+    """The recipes whose licence you accept for CI."""
+    publish_to: Annotated[str, AfterValidator(_remote_channel)] | None = None
+    """Where a tag publishes. If left out, the repository's variable PUBLISH_TO says."""
+    publish_licensed: bool = False
+    """Whether that channel may have the packages of recipes with `needs_license`."""

@@ -62,12 +62,25 @@ def _cuda_problems(locate: Locate, cudas: tuple[str, ...], variants: Variants) -
         yield from _unknown(locate, ("cuda", index), "CUDA", cuda, [NO_CUDA, *variants.toolkits])
 
 
+def _ci_problems(variants: Variants, recipes: Collection[str], locate: Locate) -> Iterator[Problem]:
+    for name in variants.ci.accept_license:
+        yield from _unknown(locate, ("ci", "accept_license"), "recipe", name, recipes)
+    for key in ("runners", "gpu_runners"):
+        for index, runner in enumerate(getattr(variants.ci, key)):
+            path = ("ci", key, index)
+            for name in runner.recipes:
+                yield from _unknown(locate, path, "recipe", name, recipes)
+            for marker in (*runner.markers, *runner.without):
+                yield from _unknown(locate, path, "axis", marker, ["cuda", *variants.axes])
+
+
 def variants_problems(
     variants: Variants, recipes: Collection[str], locate: Locate
 ) -> Iterator[Problem]:
     for index, name in enumerate(variants.recipes):
         yield from _unknown(locate, ("recipes", index), "recipe", name, recipes)
     yield from _cuda_problems(locate, variants.cuda, variants)
+    yield from _ci_problems(variants, recipes, locate)
     for key in ("platforms", "cuda", "channels"):
         if not getattr(variants, key):
             yield locate((key,), f"{key} needs at least one value")

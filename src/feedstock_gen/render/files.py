@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from importlib.resources import files
 
-from feedstock_gen.engine.planner import plan_recipe
+from feedstock_gen.engine.planner import plan_matrix, plan_recipe
 from feedstock_gen.model.plan import Plan
 from feedstock_gen.model.project import Project, Recipe
 from feedstock_gen.render.recipe import recipe_text
 from feedstock_gen.render.text import header
 from feedstock_gen.render.variant_config import variant_config
+from feedstock_gen.render.workflow import WORKFLOW_PATH, workflow_text
 
 _TOOLCHAIN = {
     f"toolchain/{name}": header("its own copy")
@@ -32,7 +33,7 @@ def recipe_files(
 
 
 def project_files(project: Project) -> dict[str, str]:
-    rendered = {}
+    rendered = {WORKFLOW_PATH: workflow_text(project, plan_matrix(project).jobs)}
     in_matrix = {recipe.name for recipe in project.matrix_recipes()}
     for recipe in project.recipes.values():
         plan = plan_recipe(project, recipe)

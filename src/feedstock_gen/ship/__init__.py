@@ -1,0 +1,1 @@
+"""Takes recipes and packages to where they are used: CI, feedstocks, images and channels."""
