@@ -9,3 +9,11 @@ releases:
 costs:
   - {memory_per_compiler_gb: 0.5, disk_gb: 1, cpu_hours: 0.02}
   - {markers: cuda, disk_gb: 3}
+
+# What `verify` holds each package to.
+promises:
+  libraries:
+    - {file: "*example.so"}
+    - {file: "*example.so", markers: cuda, kernels: true}
+  gpu_tests:
+    - {script: verify/run_on_gpu.sh, markers: cuda}

@@ -7,3 +7,8 @@ build_number: 0
 # Estimates.
 costs:
   - {memory_per_compiler_gb: 2, disk_gb: 10, cpu_hours: 6}
+
+# What `verify` holds each package of these names to, whoever built it.
+promises:
+  libraries:
+    - {file: "libnccl.so.*", packages: libnccl, kernels: true}

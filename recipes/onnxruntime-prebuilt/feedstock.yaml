@@ -82,3 +82,11 @@ releases:
         files:
           onnxruntime_gpu-1.16.3-cp310-cp310-manylinux_2_17_x86_64.manylinux2014_x86_64.whl: c14bc735ad2b2286be9eadeea09bc190df38e8bce17e37b601761019cc7cc24f
           onnxruntime_gpu-1.16.3-cp311-cp311-manylinux_2_17_x86_64.manylinux2014_x86_64.whl: 5703454521a9c080ff3ac79b5d266e959cc735d442a1d8796763c7f92d6069dc
+
+# The promises of recipes/onnxruntime bind these packages too.
+promises:
+  waivers:
+    - check: executable stack
+      release: "1.16"
+      files: "onnxruntime_pybind11_state*.so"
+      reason: Microsoft's binary asks for it, so it does not load with glibc 2.41 or later.

@@ -58,3 +58,30 @@ releases:
         without: slim
         kind: incompatible
         reason: The CUDA kernels of 1.21.0 use APIs that CUDA 13 removed; cuda130_tensorrt_slim has none of them.
+
+# What `verify` holds each package of these names to, whoever built it.
+promises:
+  libraries:
+    - {file: "onnxruntime_pybind11_state*.so", packages: onnxruntime}
+    - {file: "libonnxruntime.so*", packages: onnxruntime-cpp}
+    - file: libonnxruntime_providers_cuda.so
+      markers: cuda
+      loaded_after: libonnxruntime_providers_shared.so
+    - {file: libonnxruntime_providers_cuda.so, markers: cuda, without: slim, kernels: true}
+    # conda-forge's 1.26 and 1.30 hold no PTX, though its 1.30 recipe asks for a bare 120.
+    - {file: libonnxruntime_providers_cuda.so, markers: cuda, release: ">1.22", ptx: false}
+    - file: libonnxruntime_providers_cuda.so
+      markers: cuda
+      without: slim
+      release: ">=1.28"
+      loads: [libcudnn.so.9, libcufft, libnvrtc]
+    - {file: libonnxruntime_providers_cuda.so, markers: nccl, links: libnccl}
+    - file: libonnxruntime_providers_tensorrt.so
+      markers: tensorrt
+      links: [libnvinfer, libnvonnxparser]
+      loaded_after: libonnxruntime_providers_shared.so
+  gpu_tests:
+    - {script: verify/run_on_gpu.py, packages: onnxruntime, markers: cuda}
+  shape_inference:
+    command: python -m onnxruntime.tools.symbolic_shape_infer --auto_merge --input MODEL --output OUTPUT
+    domains: com.microsoft

@@ -8,3 +8,16 @@ build_number: 0
 
 costs:
   - {disk_gb: 8}
+
+# The promises of recipes/tensorrt bind these packages too.
+promises:
+  waivers:
+    - check: executable stack
+      release: "8"
+      files: "libnvinfer_builder_resource*"
+      reason: NVIDIA's binary asks for it and may not be changed; glibc 2.41 and later refuse it.
+    - check: sonames
+      packages: libnvinfer-plugin
+      release: "8"
+      files: ["libcublas*", "libcudnn*"]
+      reason: They come with libnvinfer, which it pins exactly.

@@ -8,3 +8,25 @@ build_number: 0
 
 costs:
   - {disk_gb: 50, cpu_hours: 1}
+
+# What `verify` holds each package of these names to, whoever built it.
+promises:
+  libraries:
+    - {file: "libnvinfer.so.*", packages: libnvinfer}
+    - {file: "libnvinfer_builder_resource*.so*", packages: libnvinfer}
+    - {file: "libnvinfer_plugin.so.*", packages: libnvinfer-plugin}
+    - {file: "libnvonnxparser.so.*", packages: libnvonnxparser}
+  waivers:
+    - check: executable stack
+      release: "8"
+      files: "libnvinfer_builder_resource*"
+      reason: NVIDIA's binary asks for it and may not be changed; glibc 2.41 and later refuse it.
+    - check: sonames
+      packages: libnvinfer-plugin
+      release: "8"
+      files: ["libcublas*", "libcudnn*"]
+      reason: They come with libnvinfer, which it pins exactly.
+    - check: sonames
+      packages: tensorrt-tools
+      files: ["libnvinfer.so.*"]
+      reason: It comes with libnvonnxparser, which it pins exactly.

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from feedstock_gen.build import receipts
+from feedstock_gen.build import receipts, verification
 from feedstock_gen.build.log import BuildLog
 from feedstock_gen.build.package_tests import PackageTester
 from feedstock_gen.build.preflight import Preflight, parallel_jobs
@@ -72,6 +72,7 @@ def run(workspace: Workspace, reporter: Reporter) -> Outcome:
     log_path.parent.mkdir(parents=True, exist_ok=True)
     digest = receipts.inputs_digest(request)
 
+    verification.check_promises(request)
     preflight = Preflight(request, reporter)
     rattler_build, fetcher = preflight.rattler_build, preflight.fetcher
     reporter.step("checking the recipe, its requirements and its sources")
@@ -105,6 +106,7 @@ def run(workspace: Workspace, reporter: Reporter) -> Outcome:
         )
     if request.require_tests:
         _require_tests(packages)
+    packages = verification.verified(workspace, packages, reporter)
 
     reporter.step(f"moving into {request.output}")
     _promote(workspace, packages)

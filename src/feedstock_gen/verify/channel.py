@@ -1,0 +1,224 @@
+"""Checks of a channel as a whole: which build the solver gives to whom."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from tempfile import mkdtemp
+
+from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.fields import NO_CUDA, PLATFORMS
+from feedstock_gen.model.project import Project
+from feedstock_gen.model.versions import major, version_key
+from feedstock_gen.tools import solver
+from feedstock_gen.tools.channels import local_records
+from feedstock_gen.verify.archive import SUFFIXES
+from feedstock_gen.verify.claims import Claims, read_markers
+from feedstock_gen.verify.environments import Environments, exact_spec, write_channel
+from feedstock_gen.verify.package import Package
+from feedstock_gen.verify.results import Check, Fault, counted, listing, verdict
+
+# The choice is for a user's machine, which need not be this one.
+_ANY_GLIBC = "2.99"
+
+
+def packages_in(folder: Path) -> list[Path]:
+    """Those of a channel, or of one platform's folder."""
+    found = [
+        path
+        for subdir in (".", *PLATFORMS, "noarch")
+        for path in sorted((folder / subdir).glob("[!.]*"))
+        if path.name.endswith(SUFFIXES)
+    ]
+    if not found:
+        raise InputError(f"{folder} holds no package for Linux", "Give a channel, such as output/.")
+    return found
+
+
+@dataclass(frozen=True)
+class Build:
+    package: Package
+    claims: Claims
+
+    @property
+    def release(self) -> tuple[str, str]:
+        return self.package.index.name, self.package.index.version
+
+    @property
+    def variant(self) -> str:
+        return self.claims.markers.name
+
+    @property
+    def cuda_major(self) -> int:
+        return major(self.claims.cuda or "0")
+
+
+def _check_index(root: Path, platform: str, builds: Sequence[Build]) -> Check:
+    if not (root / platform / "repodata.json").exists():
+        return Check("index", "skipped", "the folder has no repodata.json")
+    try:
+        records = local_records(root, platform)
+        indexed = {name: record.get("sha256") for name, record in records.items()}
+    except (ValueError, TypeError, AttributeError):
+        return Check("index", "failed", "its repodata.json is damaged")
+    faults = [
+        Fault(name, f"{name} {'differs from its entry' if name in indexed else 'is not'} in it")
+        for package in (build.package for build in builds)
+        if indexed.get(name := package.path.name) != package.sha256
+    ]
+    return verdict("index", faults, f"repodata.json has the {counted(len(builds), 'package')}")
+
+
+class _Chooser:
+    def __init__(
+        self, project: Project, platform: str, builds: Sequence[Build], environments: Environments
+    ) -> None:
+        self.project, self.platform = project, platform
+        self.builds = [build for build in builds if build.claims.markers.accelerator]
+        cudas = {*project.variants.cuda, *(b.claims.cuda for b in self.builds if b.claims.cuda)}
+        self.drivers = sorted(cudas - {NO_CUDA}, key=version_key)
+        # A build that cannot be installed is never chosen, which would prove nothing.
+        self.absent = {
+            spec
+            for spec in {spec for build in builds for spec in build.package.index.depends}
+            if not environments.is_offered(spec, platform)
+        }
+        self.channel = write_channel(
+            Path(mkdtemp(dir=environments.scratch)),
+            (build.package for build in builds),
+            lambda _, spec: spec not in self.absent,
+        )
+        self.solver = solver.Solver([self.channel, *environments.channels])
+        self.releases: dict[tuple[str, str], list[Build]] = {}
+        for build in self.builds:
+            self.releases.setdefault(build.release, []).append(build)
+        self._installable: dict[Path, bool] = {}
+
+    def solve(self, specs: Sequence[str], driver: str | None) -> list[solver.Record] | None:
+        try:
+            virtual = solver.virtual_packages(_ANY_GLIBC, driver)
+            return self.solver.solve(specs, self.platform, virtual)
+        except solver.Unsolvable:
+            return None
+
+    def fit_together(self, *builds: Build) -> bool:
+        specs = [exact_spec(self.channel, build.package) for build in builds]
+        return self.solve(specs, self.drivers[-1] if self.drivers else None) is not None
+
+    def installable(self, build: Build) -> bool:
+        if build.package.path not in self._installable:
+            self._installable[build.package.path] = self.fit_together(build)
+        return self._installable[build.package.path]
+
+    def given(self, release: tuple[str, str], driver: str | None, pattern: str = "*") -> str:
+        """The variant that a request for this release gets."""
+        name, version = release
+        spec = f'{name}[version="=={version}", build="{pattern}", channel="{self.channel}"]'
+        for record in self.solve([spec], driver) or ():
+            if record.name.normalized == name:
+                return read_markers(str(record.build), self.project.variants.axes).name
+        return "nothing"
+
+    def conclude(self, name: str, trials: list[tuple[str, str, set[str]]], nothing: str) -> Check:
+        """Each trial is a request, the variant that it got, and those that would be right."""
+        if not trials:
+            return Check(name, "skipped", nothing)
+        faults = [
+            Fault(request, f"{request} gets {got}, not {' or '.join(sorted(right))}")
+            for request, got, right in trials
+            if got not in right
+        ]
+        sound = listing((f"{request} gets {got}" for request, got, _ in trials), "\n")
+        if self.absent:
+            sound += f"\nsolved without what no channel has: {listing(sorted(self.absent))}"
+        return verdict(name, faults, sound)
+
+    def best_plain(self, builds: list[Build], driver: str | None) -> set[str]:
+        """A driver runs each CUDA up to its own major version, and the newest is wanted."""
+        fitting = [
+            build
+            for build in builds
+            if not build.claims.markers.features
+            and (not build.claims.for_gpu or (driver and build.cuda_major <= major(driver)))
+            and self.installable(build)
+        ]
+        newest = max((build.cuda_major for build in fitting), default=0)
+        return {build.variant for build in fitting if build.cuda_major == newest}
+
+    def check_driver(self, driver: str | None) -> Check:
+        trials = [
+            (" ".join(release), self.given(release, driver), right)
+            for release, builds in self.releases.items()
+            if (right := self.best_plain(builds, driver))
+        ]
+        name = f"CUDA {driver} driver" if driver else "no driver"
+        return self.conclude(name, trials, "no installable plain build in it is for such a machine")
+
+    def opt_in_trials(self, axis: str) -> Iterator[tuple[str, str, set[str]]]:
+        for release, builds in self.releases.items():
+            having = [b for b in builds if axis in b.claims.on and self.installable(b)]
+            if not having:
+                continue
+            driver = max((build.claims.cuda or "0" for build in having), key=version_key)
+            without = {
+                build.variant
+                for build in builds
+                if axis not in build.claims.on
+                and build.cuda_major <= major(driver)
+                and self.installable(build)
+            }
+            if not without:
+                continue
+            fewest = min(len(build.claims.on) for build in having)
+            plainest = {build.variant for build in having if len(build.claims.on) == fewest}
+            request = " ".join(release)
+            yield request, self.given(release, driver), without
+            yield f"{request} *{axis}*", self.given(release, driver, f"*{axis}*"), plainest
+
+    def check_opt_in(self, axis: str) -> Check:
+        why = f"no package in it has installable builds both with and without {axis}"
+        return self.conclude(f"{axis} on request", list(self.opt_in_trials(axis)), why)
+
+    def check_siblings(self) -> Check:
+        # One build stands for each variant of an output, as its Pythons share their pins.
+        samples = {(build.release, build.variant): build for build in self.builds}
+        pairs = [
+            (one, other)
+            for one, other in combinations(samples.values(), 2)
+            if one.release[0] != other.release[0]
+            and one.variant != other.variant
+            and {r.name for r in one.claims.recipes} & {r.name for r in other.claims.recipes}
+            and self.installable(one)
+            and self.installable(other)
+        ]
+        if not pairs:
+            return Check(
+                "siblings", "skipped", "no two outputs of a recipe in it differ in variant"
+            )
+        faults = [
+            Fault("", f"{one.package.index.stem} installs with {other.package.index.stem}")
+            for one, other in pairs
+            if self.fit_together(one, other)
+        ]
+        sound = f"the solver refuses {counted(len(pairs), 'pair')} of different variants"
+        return verdict("siblings", faults, sound)
+
+
+def channel_checks(
+    project: Project, root: Path, builds: Sequence[Build], environments: Environments
+) -> list[Check]:
+    """`builds` are those of one platform."""
+    platform = builds[0].package.index.subdir
+    checks = [_check_index(root, platform, builds)]
+    try:
+        chooser = _Chooser(project, platform, builds, environments)
+        checks += [chooser.check_driver(driver) for driver in (None, *chooser.drivers)]
+        checks += [
+            chooser.check_opt_in(name)
+            for name, axis in project.variants.axes.items()
+            if not axis.opt_in or any(name in build.claims.on for build in builds)
+        ]
+        checks.append(chooser.check_siblings())
+    except solver.ChannelUnreachable as error:
+        checks.append(Check("solver", "skipped", error.message))
+    return checks

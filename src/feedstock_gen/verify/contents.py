@@ -1,0 +1,140 @@
+"""The checks that need only a package's files. None of its code is run."""
+
+from collections.abc import Iterator
+
+from feedstock_gen.model.versions import version_key
+from feedstock_gen.verify import sonames
+from feedstock_gen.verify.architectures import check_architectures
+from feedstock_gen.verify.archive import SUFFIXES
+from feedstock_gen.verify.claims import Claims, lower_bound
+from feedstock_gen.verify.package import Package, base_name
+from feedstock_gen.verify.results import Check, Fault, counted, listing, verdict
+
+# What conda-forge took for granted before its packages named a glibc.
+_ASSUMED_GLIBC = "2.17"
+
+
+def _file_faults(package: Package) -> Iterator[Fault]:
+    stem = package.index.stem
+    if not package.prefix and package.path.name not in (stem + suffix for suffix in SUFFIXES):
+        yield Fault("index.json", f"its index.json says that it is {stem}")
+    if package.listed is None:
+        yield Fault("paths.json", "it has no info/paths.json")
+        return
+    for path, entry in package.listed.items():
+        member = package.members.get(path)
+        if entry.path_type == "directory":
+            continue
+        if member is None:
+            yield Fault(path, f"{path} is missing")
+        elif (member.link is not None) != (entry.path_type == "softlink"):
+            yield Fault(path, f"{path} is listed as a {entry.path_type}, and is none")
+        elif member.link is None and (
+            entry.sha256 not in (None, member.sha256)
+            or entry.size_in_bytes not in (None, member.size)
+        ):
+            yield Fault(path, f"{path} differs from its entry in paths.json")
+    for path in sorted(package.members.keys() - package.listed.keys()):
+        yield Fault(path, f"{path} is not in paths.json")
+
+
+def _check_libraries(package: Package, claims: Claims) -> Check:
+    files = [f for each in claims.libraries for f in (each.file, each.loaded_after) if f]
+    if not files:
+        why = "its recipe promises none" if claims.recipes else "no recipe makes this package"
+        return Check("libraries", "skipped", why)
+    faults = [
+        Fault(file, f"{file} is missing from this {claims.markers.name} package")
+        for file in files
+        if not package.binaries(file)
+    ]
+    return verdict("libraries", faults, listing(files))
+
+
+def _foreign_faults(package: Package, claims: Claims) -> Iterator[Fault]:
+    for library in claims.foreign:
+        for path in package.binaries(library.file):
+            yield Fault(path, f"{base_name(path)} belongs to {' and '.join(library.markers)}")
+    for path, elf in package.elves.items():
+        if elf.has_gpu_code and not claims.for_gpu:
+            yield Fault(path, f"{base_name(path)} holds GPU code")
+        for name in elf.needed:
+            family = sonames.family_of(name)
+            if not family and not sonames.DRIVER.fullmatch(name):
+                continue
+            if not claims.for_gpu or (family and family.marker in claims.lacked_axes):
+                yield Fault(path, f"{base_name(path)} needs {name}")
+
+
+def _check_other_accelerators(package: Package, claims: Claims) -> Check:
+    name, variant = "other accelerators", claims.markers.name
+    if claims.markers.accelerator is None:
+        return Check(name, "skipped", "its build string has no cpu or cuda marker")
+    if claims.for_gpu and not claims.lacked_axes:
+        return Check(name, "skipped", "no recipe gives it a marker that it lacks")
+    faults = (
+        Fault(fault.subject, f"{fault.text}, and the build string says only {variant}")
+        for fault in _foreign_faults(package, claims)
+    )
+    return verdict(name, faults, f"nothing beyond {variant}")
+
+
+def _stray_search_paths(package: Package) -> Iterator[Fault]:
+    for path, elf in package.elves.items():
+        entry = (package.listed or {}).get(path)
+        # The installer puts the environment's own path in place of the placeholder.
+        own = [entry and entry.prefix_placeholder, package.prefix]
+        starts = ("$ORIGIN", "${ORIGIN}", *(f"{each}/" for each in own if each))
+        for folder in elf.search_paths:
+            if not f"{folder}/".startswith(starts):
+                yield Fault(path, f"{base_name(path)} looks for libraries in {folder}")
+
+
+def _check_glibc(package: Package, claims: Claims) -> Check:
+    declared = lower_bound(package.depends.get("__glibc", ()))
+    said = f"__glibc says {declared}" if declared else f"no __glibc means {_ASSUMED_GLIBC}"
+    needs = {path: elf.glibc for path, elf in package.elves.items() if elf.glibc}
+    faults = [
+        Fault(path, f"{base_name(path)} needs glibc {version}; {said}")
+        for path, version in needs.items()
+        if version_key(version)[:2] > version_key(declared or _ASSUMED_GLIBC)[:2]
+    ]
+    newest = max(needs.values(), key=version_key, default="none")
+    return verdict("glibc", faults, f"newest symbol: {newest}; {said}", claims.waivers)
+
+
+def _elf_checks(package: Package, claims: Claims) -> list[Check]:
+    elves, platform = package.elves, package.index.subdir
+    files = counted(len(elves), "ELF file")
+    strangers = [
+        Fault(path, f"{path} is for {elf.platform}, and the package for {platform}")
+        for path, elf in elves.items()
+        if elf.platform != platform
+    ]
+    stacks = [
+        Fault(path, f"{base_name(path)} asks for one, which glibc 2.41 and later refuse to load")
+        for path, elf in elves.items()
+        if elf.executable_stack
+    ]
+    waivers = claims.waivers
+    checks = [
+        verdict("platform", strangers, f"{files} for {platform}", waivers),
+        verdict("executable stack", stacks, f"none in {files}", waivers),
+        verdict("search paths", _stray_search_paths(package), f"no build path in {files}", waivers),
+        _check_glibc(package, claims),
+    ]
+    return checks if elves else [Check(c.name, "skipped", "it has no ELF file") for c in checks]
+
+
+def content_checks(package: Package, claims: Claims) -> list[Check]:
+    files = counted(len(package.members), "file")
+    return [
+        verdict("files", _file_faults(package), f"{files} as in paths.json"),
+        _check_libraries(package, claims),
+        _check_other_accelerators(package, claims),
+        *_elf_checks(package, claims),
+        sonames.check_sonames(package, claims),
+        sonames.check_cuda_dependency(package, claims),
+        sonames.check_shared_linking(package, claims),
+        check_architectures(package, claims),
+    ]

@@ -1,0 +1,190 @@
+"""Runs on each package the checks that were asked for and that this machine allows."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.fields import PLATFORMS
+from feedstock_gen.model.project import Project
+from feedstock_gen.tools import machine
+from feedstock_gen.tools.cache import Cache
+from feedstock_gen.tools.channels import Channels
+from feedstock_gen.verify import gpu, loading, tensorrt
+from feedstock_gen.verify.archive import read_archive
+from feedstock_gen.verify.channel import Build, channel_checks, packages_in
+from feedstock_gen.verify.claims import claims_of
+from feedstock_gen.verify.contents import content_checks
+from feedstock_gen.verify.environments import Environments, Unavailable
+from feedstock_gen.verify.installed import read_environment
+from feedstock_gen.verify.package import Package
+from feedstock_gen.verify.results import Check, Report, Status, printable
+
+if TYPE_CHECKING:
+    from feedstock_gen.verify.onnx_model import Model
+
+
+@dataclass(frozen=True)
+class Settings:
+    project: Project
+    cache: Cache
+    channels: Channels
+    """Where the packages' dependencies come from."""
+    gpu: bool = False
+    model: "Model | None" = None
+    archive_only: bool = False
+    say: Callable[[str], None] = lambda _: None
+
+
+@dataclass(frozen=True)
+class _NoEnvironment:
+    status: Status
+    reason: str
+
+
+class _Run:
+    def __init__(
+        self, settings: Settings, packages: Sequence[Package], environments: Environments
+    ) -> None:
+        self.settings, self.environments = settings, environments
+        self.builds = [Build(each, claims_of(settings.project, each)) for each in packages]
+        self.gpus = machine.gpu_archs() if settings.gpu or packages[0].prefix else ()
+
+    def environment(self, build: Build, stack: ExitStack) -> Path | _NoEnvironment:
+        package, claims = build.package, build.claims
+        if self.settings.archive_only:
+            return _NoEnvironment("skipped", "--archive-only makes no environment")
+        if package.prefix:
+            if package.index.subdir in (machine.host_platform(), "noarch"):
+                return package.prefix
+            return _NoEnvironment("skipped", f"this machine cannot run {package.index.subdir}")
+        self.settings.say(f"making an environment for {package.path.name}")
+        # Where its CUDA is not known, a driver that takes any.
+        driver = (claims.cuda or "99") if claims.for_gpu else None
+        try:
+            return stack.enter_context(self.environments.holding(package, driver))
+        except WorkError as error:
+            status: Status = "skipped" if isinstance(error, Unavailable) else "failed"
+            return _NoEnvironment(status, printable(error.message))
+
+    def gpu_obstacle(self, build: Build) -> Check | None:
+        """A run with --gpu that proves nothing must not look like a success."""
+        claims, variant = build.claims, build.variant
+        if not self.settings.gpu:
+            why = "not asked for with --gpu"
+            if not claims.for_gpu:
+                why = f"it is built for the CPU alone ({variant})"
+            elif build.package.prefix and not self.gpus:
+                why = f"{gpu.NO_GPU}, so nothing here runs on one"
+            return Check(gpu.NAME, "skipped", why)
+        if not self.gpus:
+            return Check(gpu.NAME, "failed", f"--gpu was given, and {gpu.NO_GPU}")
+        if claims.gpu_scripts and build.package.index.subdir == machine.host_platform():
+            return None
+        why = f"this machine cannot run {build.package.index.subdir}"
+        if not claims.for_gpu:
+            why = f"it is built for the CPU alone ({variant})"
+        elif not claims.gpu_scripts:
+            why = "no recipe has a GPU test for it"
+        some_run = any(
+            other.claims.gpu_scripts and other.package.index.subdir == machine.host_platform()
+            for other in self.builds
+        )
+        return Check(gpu.NAME, "skipped" if some_run else "failed", why)
+
+    def model_checks(self, build: Build, model: "Model", prefix: Path | None) -> list[Check]:
+        declared = tensorrt.declared(build.package, build.claims)
+        if declared is None:
+            others = any(tensorrt.declared(other.package, other.claims) for other in self.builds)
+            why = f"this {build.variant} package has no TensorRT"
+            return [Check("model", "skipped" if others else "failed", why)]
+        installed = tensorrt.ask_installed(prefix) if prefix else None
+        return [
+            model.check_shapes(build.claims.shape_inference),
+            model.check_types(tensorrt.DataTypes(self.settings.project), installed or declared),
+        ]
+
+    def checks(self, build: Build) -> Iterator[Check]:
+        package, claims = build.package, build.claims
+        contents = content_checks(package, claims)
+        yield from contents
+        obstacle = self.gpu_obstacle(build)
+        has_libraries = bool(loading.libraries_to_load(package, claims))
+        with ExitStack() as stack:
+            place: Path | _NoEnvironment
+            if not has_libraries and obstacle:
+                place = _NoEnvironment("skipped", "it has no promised library, and none for a GPU")
+            elif not package.prefix and contents[0].status == "failed":
+                place = _NoEnvironment(
+                    "skipped", "its files are not as listed, so it is not installed"
+                )
+            else:
+                place = self.environment(build, stack)
+
+            if isinstance(place, Path):
+                yield loading.check_loading(package, claims, place, self.settings.cache)
+                yield obstacle or gpu.check_gpu(package, claims, place, self.gpus)
+            else:
+                yield Check(loading.NAME, place.status, place.reason)
+                yield obstacle or Check(gpu.NAME, "failed", f"it could not run: {place.reason}")
+            if model := self.settings.model:
+                prefix = place if isinstance(place, Path) else package.prefix
+                yield from self.model_checks(build, model, prefix)
+
+    def reports(self) -> list[Report]:
+        return [Report(str(b.package.path), tuple(self.checks(b))) for b in self.builds]
+
+    def channel_reports(self, folder: Path, files: list[Path]) -> Iterator[Report]:
+        for platform in PLATFORMS:
+            builds = [
+                build
+                for build in self.builds
+                if build.package.path in files and build.package.index.subdir == platform
+            ]
+            if not builds:
+                continue
+            place = builds[0].package.path.parent
+            if self.settings.archive_only:
+                checks = [Check("solver", "skipped", "--archive-only solves nothing")]
+            else:
+                self.settings.say(f"solving for {platform} in {folder}")
+                root = place.resolve().parent if place.resolve().name == platform else place
+                checks = channel_checks(self.settings.project, root, builds, self.environments)
+            yield Report(str(place), tuple(checks))
+
+
+@contextmanager
+def _scratch(parent: Path) -> Iterator[Path]:
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="verify-", dir=parent) as folder:
+        yield Path(folder)
+
+
+def verify_files(
+    settings: Settings, targets: Sequence[Path], work: Path | None = None
+) -> list[Report]:
+    """A report for each package, then one for each platform of each channel folder."""
+    folders = {target: packages_in(target) for target in targets if target.is_dir()}
+    files = dict.fromkeys(file for target in targets for file in folders.get(target, [target]))
+    with _scratch(work or settings.cache.work) as scratch:
+        packages = []
+        for file in files:
+            settings.say(f"reading {file}")
+            packages.append(read_archive(file, scratch))
+        # A package's dependencies may lie beside it, in the channel that it is in.
+        channels = settings.channels.with_first(*(file.resolve().parent.parent for file in files))
+        run = _Run(settings, packages, Environments(packages, channels.addresses, scratch))
+        reports = run.reports()
+        for folder, members in folders.items():
+            reports += run.channel_reports(folder, members)
+        return reports
+
+
+def verify_prefix(settings: Settings, prefix: Path) -> list[Report]:
+    """Needs no network, and writes nothing into the environment or the cache."""
+    settings.say(f"reading {prefix}")
+    packages = read_environment(settings.project, prefix)
+    return _Run(settings, packages, Environments((), (), prefix)).reports()

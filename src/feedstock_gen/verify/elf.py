@@ -1,0 +1,128 @@
+"""Reads what the checks need from an ELF file, without running it."""
+
+import re
+import struct
+from dataclasses import dataclass
+from typing import IO, Any
+
+from elftools.elf.elffile import ELFFile
+
+from feedstock_gen.model.versions import version_key
+
+MAGIC = b"\x7fELF"
+_PLATFORMS = {"EM_X86_64": "linux-64", "EM_AARCH64": "linux-aarch64"}
+_EXECUTE = 1
+_WEAK = 2
+_MOST_ENTRIES = 4096
+
+# The layout of .nv_fatbin: containers, each a row of images with a header before each.
+_CONTAINER = struct.Struct("<IHHQ")  # magic, version, header size, size of the images
+_CONTAINER_MAGIC = 0xBA55ED50
+_IMAGE = struct.Struct("<HHIQ12xI8xQ")  # kind, version, header size, size, architecture, flags
+_PTX, _MACHINE_CODE = 1, 2
+_SUFFIXES = {0x100000: "a", 0x200000: "f"}
+
+
+@dataclass(frozen=True)
+class Elf:
+    platform: str
+    """A conda platform, or words for what else it is."""
+    executable_stack: bool = False
+    needed: tuple[str, ...] = ()
+    search_paths: tuple[str, ...] = ()
+    glibc: str | None = None
+    """The newest glibc that its symbols ask for."""
+    machine_code: frozenset[str] = frozenset()
+    ptx: frozenset[str] = frozenset()
+
+    @property
+    def has_gpu_code(self) -> bool:
+        return bool(self.machine_code or self.ptx)
+
+
+def _gpu_code(stream: IO[bytes], start: int, end: int) -> dict[int, set[str]]:
+    found: dict[int, set[str]] = {_PTX: set(), _MACHINE_CODE: set()}
+    position = start
+    while position + _CONTAINER.size <= end:
+        stream.seek(position)
+        magic, _, header, size = _CONTAINER.unpack(stream.read(_CONTAINER.size))
+        if magic != _CONTAINER_MAGIC or header < _CONTAINER.size:
+            # The linker may leave padding between containers.
+            stream.seek(position + 1)
+            block = stream.read(1 << 16)
+            offset = block.find(struct.pack("<I", _CONTAINER_MAGIC))
+            position += 1 + (offset if offset >= 0 else max(len(block) - 3, 0))
+            continue
+        image, position = position + header, min(position + header + size, end)
+        while image + _IMAGE.size <= position:
+            stream.seek(image)
+            kind, _, header, size, arch, flags = _IMAGE.unpack(stream.read(_IMAGE.size))
+            if header < _IMAGE.size or arch > 9999:
+                break
+            if kind in found:
+                suffix = "".join(letter for bit, letter in _SUFFIXES.items() if flags & bit)
+                found[kind].add(f"{arch}{suffix}")
+            image += header + size
+    return found
+
+
+def _glibc_needed(file: ELFFile) -> str | None:
+    versions = []
+    section: Any
+    for section in file.iter_sections("SHT_GNU_verneed"):
+        if section.num_versions() > _MOST_ENTRIES:
+            raise ValueError("too many version needs")
+        for _, needs in section.iter_versions():
+            for need in (need for need in needs if not need["vna_flags"] & _WEAK):
+                name = "GLIBC_2.36" if need.name == "GLIBC_ABI_DT_RELR" else need.name
+                versions += re.findall(r"^GLIBC_(\d[\d.]*)$", name)
+    return max(versions, key=version_key, default=None)
+
+
+def _read(stream: IO[bytes]) -> Elf | None:
+    file = ELFFile(stream)
+    machine = file["e_machine"]
+    if (machine not in _PLATFORMS and file["e_type"] == "ET_REL") or machine == "EM_CUDA":
+        return None
+    platform = _PLATFORMS.get(machine) if file.elfclass == 64 else None
+    platform = platform or f"{file.elfclass}-bit {str(machine).removeprefix('EM_')}"
+    if file["e_type"] not in ("ET_DYN", "ET_EXEC"):
+        return Elf(platform)
+
+    # Where nothing is said of the stack, x86-64 makes it executable.
+    executable_stack = platform == "linux-64"
+    needed: list[str] = []
+    search_paths: list[str] = []
+    segment: Any
+    for segment in file.iter_segments():
+        if segment["p_type"] == "PT_GNU_STACK":
+            executable_stack = bool(segment["p_flags"] & _EXECUTE)
+        elif segment["p_type"] == "PT_DYNAMIC" and segment["p_filesz"]:
+            for _, tag in zip(range(_MOST_ENTRIES), segment.iter_tags(), strict=False):
+                if tag["d_tag"] == "DT_NEEDED":
+                    needed.append(tag.needed)
+                elif tag["d_tag"] in ("DT_RPATH", "DT_RUNPATH"):
+                    text = tag.rpath if tag["d_tag"] == "DT_RPATH" else tag.runpath
+                    search_paths += filter(None, text.split(":"))
+
+    code: dict[int, set[str]] = {}
+    if section := file.get_section_by_name(".nv_fatbin"):
+        start = section["sh_offset"]
+        code = _gpu_code(stream, start, min(start + section["sh_size"], file.stream_len))
+    return Elf(
+        platform,
+        executable_stack,
+        tuple(needed),
+        tuple(search_paths),
+        _glibc_needed(file),
+        frozenset(code.get(_MACHINE_CODE, ())),
+        frozenset(code.get(_PTX, ())),
+    )
+
+
+def read_elf(stream: IO[bytes]) -> Elf | None:
+    """None for code that the host does not run, such as a cubin."""
+    try:
+        return _read(stream)
+    except Exception:  # pyelftools meets a damaged file with whatever error comes first
+        return Elf("no machine: it is damaged")

@@ -1,0 +1,164 @@
+"""Has the dynamic loader bind each library in an environment, without running any of it."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.versions import major
+from feedstock_gen.tools import process
+from feedstock_gen.tools.cache import Cache
+from feedstock_gen.tools.programs import environment_with
+from feedstock_gen.verify.claims import Claims
+from feedstock_gen.verify.package import Package, base_name
+from feedstock_gen.verify.results import Check, Fault, listing, verdict
+from feedstock_gen.verify.sonames import DRIVER, family_of
+
+NAME = "loading"
+_LOADERS = {
+    "linux-64": "/lib64/ld-linux-x86-64.so.2",
+    "linux-aarch64": "/lib/ld-linux-aarch64.so.1",
+}
+_GLIBC = re.compile(r"(lib(c|m|mvec|dl|rt|pthread|util|resolv|anl|nsl)|ld-linux[\w-]*)\.so\.\d")
+_DRIVER_SYMBOL = re.compile(r"(cu|nvml)[A-Z]\w*")
+# The interpreter supplies these to its extension modules.
+_PYTHON_SYMBOL = re.compile(r"_?Py\w+")
+_LIBCUDA = "libcuda.so.1"
+
+
+def libraries_to_load(package: Package, claims: Claims) -> dict[str, str | None]:
+    """The promised files and all that use a GPU, each with the library to load before it."""
+    found: dict[str, str | None] = {
+        path: None
+        for path, elf in package.elves.items()
+        if elf.has_gpu_code or any(map(family_of, elf.needed))
+    }
+    for library in claims.libraries:
+        for path in package.binaries(library.file):
+            found[path] = library.loaded_after or found.get(path)
+    return {path: first for path, first in found.items() if package.elves[path].needed}
+
+
+@dataclass
+class _Trace:
+    code: int
+    text: str
+
+    @property
+    def places(self) -> dict[str, str | None]:
+        found = re.findall(r"^\s*(\S+) => (?:not found|(.+) \(0x\w+\))$", self.text, re.MULTILINE)
+        return {name: place or None for name, place in found}
+
+    @property
+    def undefined(self) -> list[str]:
+        return re.findall(r"(?:undefined symbol: |^symbol )([^\s,]+)", self.text, re.MULTILINE)
+
+    @property
+    def lacking_versions(self) -> list[tuple[str, str]]:
+        return re.findall(r"([^\s/:]+): version `(\S+)' not found", self.text)
+
+
+@dataclass
+class _Binder:
+    package: Package
+    claims: Claims
+    prefix: Path
+    driver_folder: Path
+    cache: Cache
+    notes: list[str] = field(default_factory=list)
+
+    def trace(self, path: str, first: str | None) -> _Trace:
+        # An installed environment is judged as this shell would run it.
+        folders = [os.environ.get("LD_LIBRARY_PATH", "")] if self.package.prefix else []
+        folders.append(str(self.driver_folder))
+        if Path(path).parent == Path("lib") and not self.package.elves[path].search_paths:
+            folders.insert(0, str(self.prefix / "lib"))
+            self.notes.append("lib/ was searched for those with no RPATH, as conda's programs do")
+        env = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_WARN": "1", "LD_BIND_NOW": "1"}
+        env["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
+        if first and (self.prefix / path).with_name(first).exists():
+            # Relative, because LD_PRELOAD is split at spaces.
+            env["LD_PRELOAD"] = f"./{Path(path).with_name(first)}"
+        command = [_LOADERS[self.package.index.subdir], str(self.prefix / path)]
+        result = process.run(command, env=env, cwd=self.prefix, timeout=300, inherit_env=False)
+        return _Trace(result.code, f"{result.stdout}\n{result.stderr}")
+
+    def _stub(self) -> Path | None:
+        pattern = "targets/*/lib/stubs/libcuda.so"
+        if self.package.prefix:
+            return next(self.prefix.glob(pattern), None)
+        # conda-forge has the stub from CUDA 12, and that one serves CUDA 11 too.
+        release = max(major(self.claims.cuda or "12"), 12)
+        spec = f"cuda-driver-dev_{self.package.index.subdir} {release}.*"
+        try:
+            return next(environment_with([spec], self.cache).glob(pattern), None)
+        except WorkError:
+            return None
+
+    def supply_driver(self) -> bool:
+        """Containers name the driver's folder in LD_LIBRARY_PATH, which is otherwise left out."""
+        folders = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
+        real = [Path(folder, _LIBCUDA) for folder in folders if Path(folder, _LIBCUDA).exists()]
+        if found := real[0] if real else self._stub():
+            (self.driver_folder / _LIBCUDA).symlink_to(found.resolve())
+            self.notes += [] if real else ["there is no driver here, so its stub library stood in"]
+        return bool(found)
+
+    def not_found(self, name: str) -> str:
+        others = sorted(p.name for p in self.prefix.glob(f"lib/{name.partition('.so')[0]}.so.*"))
+        if name in others:
+            return f"{name}, which is in the environment but not on its search path"
+        instead = f" (the environment has {others[0]})" if others else ""
+        return f"{name}, which is not found{instead}"
+
+    def faults(self, path: str, first: str | None) -> Iterator[str]:
+        trace = self.trace(path, first)
+        if trace.places.get(_LIBCUDA, "") is None and self.supply_driver():
+            trace = self.trace(path, first)
+        if trace.code:
+            yield f"does not load: {trace.text.strip().rpartition(': ')[2] or trace.code}"
+        absent = [name for name, place in trace.places.items() if place is None]
+        absent_drivers = list(filter(DRIVER.fullmatch, absent))
+        self.notes += [
+            f"no {name} here, so its symbols were not checked" for name in absent_drivers
+        ]
+        for name, place in trace.places.items():
+            if DRIVER.fullmatch(name) or _GLIBC.fullmatch(name):
+                continue
+            if place is None:
+                yield f"needs {self.not_found(name)}"
+            elif not (self.prefix / place).resolve().is_relative_to(self.prefix):
+                yield f"takes {name} from outside the environment: {place}"
+        for name, version in trace.lacking_versions:
+            yield f"needs {version}, which {name} lacks"
+        undefined = [
+            symbol
+            for symbol in trace.undefined
+            if not _PYTHON_SYMBOL.fullmatch(symbol)
+            and not (absent_drivers and _DRIVER_SYMBOL.fullmatch(symbol))
+        ]
+        # With a library absent, its symbols are no news.
+        if undefined and absent == absent_drivers:
+            yield f"has undefined symbols: {listing(undefined)}"
+
+
+def check_loading(package: Package, claims: Claims, prefix: Path, cache: Cache) -> Check:
+    libraries = libraries_to_load(package, claims)
+    if not Path(_LOADERS.get(package.index.subdir, "/none")).exists():
+        return Check(NAME, "skipped", f"this machine has no loader for {package.index.subdir}")
+    with tempfile.TemporaryDirectory() as folder:
+        binder = _Binder(package, claims, prefix.resolve(), Path(folder), cache)
+        faults = [
+            Fault(path, f"{base_name(path)} {text}")
+            for path, first in libraries.items()
+            for text in binder.faults(path, first)
+        ]
+    for library in claims.libraries:
+        for name in library.loads:
+            if not any(prefix.glob(f"lib/{name}" if ".so" in name else f"lib/{name}.so*")):
+                faults.append(Fault(library.file, f"{library.file} loads {binder.not_found(name)}"))
+    sound = f"all symbols of {listing(map(base_name, libraries))} are in the environment"
+    return verdict(NAME, faults, "; ".join([sound, *dict.fromkeys(binder.notes)]), claims.waivers)

@@ -1,0 +1,148 @@
+"""A package as the checks see it, whether it was read from an archive or an environment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+import rattler
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from rattler.exceptions import InvalidMatchSpecError, InvalidVersionError
+
+from feedstock_gen.model.fields import matching
+from feedstock_gen.tools.files import sha256_of
+from feedstock_gen.verify.elf import Elf
+
+# These become parts of file names and of match specs.
+_Part = Annotated[str, matching(r"\w[\w.+!-]*", "a part of a package's file name")]
+
+
+class Index(BaseModel):
+    """info/index.json, or the same keys of a record in conda-meta/."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: _Part
+    version: _Part
+    build: _Part
+    build_number: int = 0
+    subdir: _Part
+    depends: tuple[str, ...] = ()
+    constrains: tuple[str, ...] = ()
+
+    @field_validator("version")
+    @classmethod
+    def _is_version(cls, version: str) -> str:
+        try:
+            rattler.Version(version)
+        except InvalidVersionError as error:
+            raise ValueError(str(error)) from None
+        return version
+
+    @field_validator("depends", "constrains")
+    @classmethod
+    def _are_specs(cls, specs: tuple[str, ...]) -> tuple[str, ...]:
+        for spec in specs:
+            try:
+                rattler.MatchSpec(spec)
+            except InvalidMatchSpecError:
+                raise ValueError(f"{spec[:80]!r} is not a match spec") from None
+        return specs
+
+    @property
+    def stem(self) -> str:
+        return f"{self.name}-{self.version}-{self.build}"
+
+
+class Listed(BaseModel):
+    """An entry of info/paths.json."""
+
+    path: str = Field(alias="_path")
+    path_type: str = "hardlink"
+    sha256: str | None = None
+    size_in_bytes: int | None = None
+    prefix_placeholder: str | None = None
+
+
+class Paths(BaseModel):
+    paths: tuple[Listed, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    size: int = 0
+    sha256: str = ""
+    link: str | None = None
+    elf: Elf | None = None
+
+
+@dataclass(frozen=True)
+class Package:
+    path: Path
+    """The archive, or the record in conda-meta/."""
+    index: Index
+    members: Mapping[str, Member]
+    listed: Mapping[str, Listed] | None
+    recorded: Mapping[str, str] | None
+    """What feedstock-gen wrote into about.json. None where that file is no longer to be had."""
+    prefix: Path | None = None
+    """Set for a package that is installed."""
+
+    @cached_property
+    def sha256(self) -> str:
+        return sha256_of(self.path)
+
+    @cached_property
+    def elves(self) -> dict[str, Elf]:
+        return {path: member.elf for path, member in self.members.items() if member.elf}
+
+    @cached_property
+    def depends(self) -> dict[str, list[str]]:
+        """Its specs, by the name that each asks for."""
+        found: dict[str, list[str]] = {}
+        for spec in self.index.depends:
+            found.setdefault(rattler.MatchSpec(spec).name.normalized, []).append(spec)
+        return found
+
+    def binaries(self, pattern: str) -> dict[str, Elf]:
+        """The ELF files with such a name, or to which a link with such a name leads."""
+        named = (path for path in self.members if fnmatchcase(base_name(path), pattern))
+        real = (resolve(path, self.members) for path in named)
+        return {path: self.elves[path] for path in real if path and path in self.elves}
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def resolve(path: str, members: Mapping[str, Member]) -> str | None:
+    """Where `path` leads through the package's links; None if out of it, or round in a circle."""
+    done: list[str] = []
+    left = path.split("/")[::-1]
+    hops = 0
+    while left:
+        part = left.pop()
+        if part == "..":
+            if not done:
+                return None
+            done.pop()
+        elif part not in ("", "."):
+            member = members.get("/".join((*done, part)))
+            if member is None or member.link is None:
+                done.append(part)
+            elif member.link.startswith("/") or (hops := hops + 1) > 40:
+                return None
+            else:
+                left += member.link.split("/")[::-1]
+    return "/".join(done)
+
+
+def recorded_facts(about: Any) -> dict[str, str]:
+    extra = about.get("extra") if isinstance(about, dict) else None
+    return {
+        key.removeprefix("feedstock_gen_"): str(value)
+        for key, value in (extra.items() if isinstance(extra, dict) else ())
+        if key.startswith("feedstock_gen_")
+    }

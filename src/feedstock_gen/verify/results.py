@@ -1,0 +1,71 @@
+"""What a check answers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from feedstock_gen.model.promises import Waiver
+
+Status = Literal["passed", "failed", "skipped", "waived"]
+_MOST_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Status
+    detail: str
+
+
+@dataclass(frozen=True)
+class Report:
+    file: str
+    checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
+class Fault:
+    subject: str
+    """The file or soname at fault, which is what a waiver names."""
+    text: str
+
+
+def printable(text: str) -> str:
+    """Names come from a stranger's archive, and must not steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
+
+
+def listing(items: Iterable[str], separator: str = ", ") -> str:
+    unique = list(dict.fromkeys(items))
+    rest = [f"and {len(unique) - _MOST_SHOWN} more"] * (len(unique) > _MOST_SHOWN)
+    return printable(separator.join(unique[:_MOST_SHOWN] + rest))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def verdict(
+    name: str, faults: Iterable[Fault], sound: str, waivers: Sequence[Waiver] = ()
+) -> Check:
+    """`sound` is the detail where there is no fault. A waiver excuses only the files it names."""
+    standing = []
+    excused: dict[str, list[str]] = {}
+    for fault in faults:
+        subject = fault.subject.rpartition("/")[2]
+        reasons = [
+            waiver.reason
+            for waiver in waivers
+            if waiver.check == name and any(fnmatchcase(subject, each) for each in waiver.files)
+        ]
+        if reasons:
+            excused.setdefault(reasons[0], []).append(subject)
+        else:
+            standing.append(fault.text)
+    if standing:
+        return Check(name, "failed", listing(standing, "\n"))
+    if excused:
+        lines = (f"{listing(subjects)}: {reason}" for reason, subjects in excused.items())
+        return Check(name, "waived", "\n".join(lines))
+    return Check(name, "passed", printable(sound))
