@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ class Sandbox:
 
     @classmethod
     def create(cls, root):
-        for folder in ("variants", "recipes", ".ci_support", ".github"):
+        for folder in ("variants", "recipes", ".ci_support", ".github", "schemas"):
             if (REPOSITORY / folder).exists():
                 shutil.copytree(REPOSITORY / folder, root / folder)
         return cls(root)
@@ -53,6 +54,31 @@ class Sandbox:
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
 
+    def add_tiny_recipe(self, script="echo built", tests="", feedstock="", name="tiny"):
+        """A recipe with no requirements, which builds in a second or two."""
+        releases = "" if "releases:" in feedstock else "releases: {'1.0': {}}\n"
+        self.write(f"recipes/{name}/feedstock.yaml", f"origin: repackaged\n{releases}{feedstock}")
+        self.write(
+            f"recipes/{name}/recipe.in.yaml",
+            f"package:\n  name: {name}\nbuild:\n  script: build.sh\n{tests}",
+        )
+        self.set_tiny_script(script, name)
+
+    def set_tiny_script(self, script, name="tiny"):
+        """What the script leaves in $RESULT is the package's share/NAME.txt."""
+        start = f'mkdir -p "$PREFIX/share"\nRESULT="$PREFIX/share/{name}.txt"\ntouch "$RESULT"\n'
+        self.write(f"recipes/{name}/build.sh", f"{start}{script}\n")
+
+    def start(self, *arguments, env=None):
+        return subprocess.Popen(
+            [*COMMAND, *map(str, arguments)],
+            cwd=self.root,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
     def snapshot(self):
         files = (path for path in self.root.rglob("*") if path.is_file())
         return {str(path.relative_to(self.root)): path.read_bytes() for path in files}
@@ -73,3 +99,16 @@ def unpack(package, folder):
 
     extract(Path(package), Path(folder))
     return Path(folder)
+
+
+def result_of(job, folder, name="tiny"):
+    """What a tiny recipe's script wrote, from the package that `build --json` names."""
+    shutil.rmtree(folder, ignore_errors=True)
+    return (unpack(job["packages"][0]["file"], folder) / f"share/{name}.txt").read_text().strip()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline, "what the test waits for never came"
+        time.sleep(0.05)

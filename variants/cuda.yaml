@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/variants.schema.json
 # CUDA toolkits. A fact that is left out is unknown.
 #
 # Sources:

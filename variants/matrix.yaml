@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/variants.schema.json
 format: 1
 
 # What CI builds; the first is the default recipe. Any other recipe can be built by name.

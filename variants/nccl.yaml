@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/variants.schema.json
 # NCCL. Release 2.31.2-1 is written 2.31.2.1, as in conda-forge.
 #
 # The source hashes are those of conda-forge/nccl-feedstock's history, and none was confirmed by

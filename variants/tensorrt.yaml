@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/variants.schema.json
 # TensorRT. A fact that is left out is unknown: a file without `serves_cuda` is tried for any
 # CUDA of its major version, with a warning.
 #

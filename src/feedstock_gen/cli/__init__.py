@@ -11,7 +11,20 @@ from typing import Annotated
 import typer
 
 from feedstock_gen import __version__
-from feedstock_gen.cli import build, catalog, check, matrix, render
+from feedstock_gen.cli import (
+    build,
+    bump,
+    catalog,
+    check,
+    clean,
+    export,
+    init,
+    matrix,
+    publish,
+    render,
+    verify,
+    verify,
+)
 from feedstock_gen.cli.console import show_error
 from feedstock_gen.model.errors import FeedstockError
 
@@ -27,6 +40,12 @@ app.command()(matrix.matrix)
 app.command()(catalog.catalog)
 app.command()(check.check)
 app.command()(build.build)
+app.command()(verify.verify)
+app.command()(bump.bump)
+app.add_typer(export.app, name="export")
+app.command()(publish.publish)
+app.command()(clean.clean)
+app.command()(init.init)
 
 _HINTS = {
     errno.ENOSPC: "Free some space (`feedstock-gen clean` shows ours), and run it again.",
