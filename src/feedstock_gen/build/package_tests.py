@@ -7,12 +7,15 @@ import tarfile
 from pathlib import Path
 
 import rattler
+from rattler.package_streaming import extract
 
+from feedstock_gen.build import emulation
 from feedstock_gen.build.dependencies import shortfall
 from feedstock_gen.build.log import BuildLog
 from feedstock_gen.build.outputs import RecipeTest, RenderedOutput
 from feedstock_gen.build.request import Check
-from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.build.workspace import Workspace, remove_tree
+from feedstock_gen.model.errors import WorkError
 from feedstock_gen.tools import machine, solver
 from feedstock_gen.tools.rattler_build import RattlerBuild
 
@@ -36,6 +39,11 @@ def _write_placeholder(channel: Path, spec: str) -> None:
             tar.addfile(info, io.BytesIO(data))
 
 
+def _number_in_package(output: RenderedOutput, index: int) -> int:
+    """The package does not carry its contents tests, so they have no number in it."""
+    return sum(test.needs_environment for test in output.tests[:index])
+
+
 class PackageTester:
     def __init__(self, workspace: Workspace, rattler_build: RattlerBuild, log: BuildLog) -> None:
         self.workspace = workspace
@@ -48,8 +56,7 @@ class PackageTester:
     def _run(self, output: RenderedOutput, index: int, placeholders: list[Path]) -> None:
         workspace = self.workspace
         package, name = workspace.staging / output.file, output.tests[index].name
-        # The package does not carry its contents tests, so they have no number in it.
-        index = sum(test.needs_environment for test in output.tests[:index])
+        index = _number_in_package(output, index)
         self.log.reporter.step(f"testing {package.name}: {name}")
         channels = self.channels.with_first(*placeholders).public
         self.log.run(
@@ -58,6 +65,52 @@ class PackageTester:
             workspace.environment(self.rattler_build.path),
             workspace.root,
         )
+
+    def _emulate(self, output: RenderedOutput, index: int, placeholders: list[Path]) -> str:
+        """Runs one test under qemu. Returns why it could not, or nothing if it passed."""
+        workspace, job, reporter = self.workspace, self.request.job, self.log.reporter
+        package, name = workspace.staging / output.file, output.tests[index].name
+        unpacked, prefix = workspace.root / "unpacked" / package.name, workspace.root / "emulated"
+        if not unpacked.exists():
+            remove_tree(unpacked.parent)
+            extract(package, unpacked)
+        test = emulation.read_tests(unpacked)[_number_in_package(output, index)]
+        if test.obstacle:
+            return test.obstacle
+        try:
+            emulator = emulation.Emulator.find(job.glibc, self.request.cache, reporter.note)
+            cuda = job.variant.cuda if job.variant.has_cuda else None
+            ours = f"{workspace.staging.as_uri()}::{output.name} =={output.version} {output.build}"
+            records = solver.Solver(self.channels.with_first(*placeholders).addresses).solve(
+                [ours, *test.requirements],
+                job.platform,
+                solver.virtual_packages(emulator.glibc, cuda),
+            )
+        except solver.Unsolvable as error:
+            return "\n".join(error.message.splitlines()[:14])
+        reporter.step(f"testing {package.name} under qemu: {name}")
+        emulator.install(records, prefix)
+        self.log.run(
+            f"{package.name} failed its test `{name}` under qemu, and was not put into the channel",
+            emulator.command(test, prefix),
+            {"FEEDSTOCK_WORK_FOLDER": str(workspace.root)},
+            workspace.root,
+        )
+        return ""
+
+    def _emulated_check(
+        self, output: RenderedOutput, index: int, placeholders: list[Path], missing: list[str]
+    ) -> Check:
+        name, without = output.tests[index].name, f"without {', '.join(missing)}"
+        try:
+            obstacle = self._emulate(output, index, placeholders)
+        except WorkError:
+            if not missing:
+                raise
+            obstacle = f"it fails under qemu {without}, which no channel has for this platform"
+        if obstacle:
+            return Check(name, "skipped", obstacle)
+        return Check(name, "passed", f"under qemu, {without}" if missing else "under qemu")
 
     def run(self, output: RenderedOutput) -> tuple[Check, ...]:
         """Raises if a test fails. A test that cannot run here is skipped, with the reason."""
@@ -75,7 +128,9 @@ class PackageTester:
         dispensable = set().union(*map(needs, output.tests))
         placeholders = []
         blocked = lacking
-        if missing and dispensable == missing.keys():
+        # qemu has no GPU, so there each test is tried without the libraries that are not to be had.
+        emulated = emulation.can_emulate(platform)
+        if missing and (emulated or dispensable == missing.keys()):
             placeholders = [self.workspace.root / "placeholders"]
             for spec in missing.values():
                 _write_placeholder(placeholders[0], spec)
@@ -91,6 +146,8 @@ class PackageTester:
                 results.append(Check(test.name, "passed"))
             elif obstacle:
                 results.append(Check(test.name, "skipped", obstacle.detail))
+            elif emulated:
+                results.append(self._emulated_check(output, index, placeholders, list(missing)))
             elif platform != machine.host_platform():
                 results.append(Check(test.name, "skipped", f"this machine cannot run {platform}"))
             else:
