@@ -57,7 +57,9 @@ jobs:
   build:
     name: ${{ matrix.name }}
     needs: [plan]
-    if: ${{ !cancelled() && needs.plan.result == 'success' && fromJSON(needs.plan.outputs.build).include[0] }}
+    if: >-
+      !cancelled() && needs.plan.result == 'success'
+      && fromJSON(needs.plan.outputs.build).include[0]
     strategy:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.build) }}
@@ -107,7 +109,10 @@ jobs:
           path: ${{ runner.temp }}/ccache
           key: ccache-${{ matrix.name }}-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Verify
-        run: feedstock-gen verify output/*/*.conda
+        run: |
+          options=()
+          if [[ -d "$RUNNER_TEMP/upstream" ]]; then options+=(--channel "$RUNNER_TEMP/upstream"); fi
+          feedstock-gen verify "${options[@]}" output
       - name: Keep the packages
         uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         with:
@@ -131,7 +136,9 @@ jobs:
   merge:
     name: Merge into a channel
     needs: [plan, build]
-    if: ${{ !cancelled() && !contains(needs.*.result, 'failure') && !contains(needs.*.result, 'cancelled') && (needs.build.result == 'success') }}
+    if: >-
+      !cancelled() && !contains(needs.*.result, 'failure') && !contains(needs.*.result, 'cancelled')
+      && (needs.build.result == 'success')
     runs-on: "ubuntu-24.04"
     timeout-minutes: 60
     permissions:
@@ -168,7 +175,9 @@ jobs:
   publish:
     name: Publish
     needs: [merge]
-    if: ${{ !cancelled() && needs.merge.result == 'success' && github.event_name == 'push' && github.ref_type == 'tag' && vars.PUBLISH_TO != '' }}
+    if: >-
+      !cancelled() && needs.merge.result == 'success'
+      && github.event_name == 'push' && github.ref_type == 'tag' && vars.PUBLISH_TO != ''
     runs-on: "ubuntu-24.04"
     timeout-minutes: 60
     environment: publish

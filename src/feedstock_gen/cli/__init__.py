@@ -1,6 +1,8 @@
 """The command line: a thin module for each command, which parses, calls and prints."""
 
+import atexit
 import errno
+import gc
 import os
 import signal
 import sys
@@ -78,6 +80,9 @@ def _interrupt(_number: int, _frame: FrameType | None) -> None:
 
 
 def main() -> None:
+    # Imports and parsing make many objects and little garbage: collecting often only costs time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup

@@ -135,11 +135,14 @@ class _Renderer:
         string = f"{_jinja('variant_name')}_{python}h{_jinja('hash')}_{_jinja('build_number')}"
         put_first(build, {"number": _jinja("build_number"), "string": string})
 
-    def render(self, local_sources: bool, record: Mapping[str, str]) -> CommentedMap:
+    def render(
+        self, local_sources: bool, record: Mapping[str, str], context: Mapping[str, str]
+    ) -> CommentedMap:
         document = round_trip.load(self.recipe.template)
         for key in [key for key in document if str(key).startswith("x-")]:
             del document[key]
-        put_first(section(document, "context", "schema_version"), self.context())
+        values = {**context, **self.context(), **context}
+        put_first(section(document, "context", "schema_version"), values)
         if sources := conditions.source_entries(self.plan.jobs, local_sources):
             if "source" not in document:
                 section(document, "source", "context", "package", "recipe")
@@ -175,8 +178,12 @@ def recipe_text(
     *,
     local_sources: bool = False,
     record: Mapping[str, str] | None = None,
+    context: Mapping[str, str] | None = None,
 ) -> str:
-    """`record` goes under `extra`, and so into the package's about.json."""
+    """`record` goes under `extra`, and so into the package's about.json.
+
+    `context` opens the recipe's context, and wins over the keys that would be generated.
+    """
     head = header("recipe.in.yaml and feedstock.yaml")
     if not plan.jobs:
         package = json.dumps({"name": recipe.outputs[0].name, "version": "0"})
@@ -185,7 +192,8 @@ def recipe_text(
             f"{head}# Every variant is excluded.\n{why}package: {package}\nbuild:\n  skip: true\n"
         )
     try:
-        document = _Renderer(project, recipe, plan).render(local_sources, record or {})
+        renderer = _Renderer(project, recipe, plan)
+        document = renderer.render(local_sources, record or {}, context or {})
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"not valid YAML: {getattr(error, 'problem', error)}"

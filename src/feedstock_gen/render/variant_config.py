@@ -81,7 +81,7 @@ class Group:
         return lines
 
 
-def _group(rows: Iterable[tuple[str, Row]]) -> Group:
+def group_of(rows: Iterable[tuple[str, Row]]) -> Group:
     unique: dict[str, dict[tuple[Value, ...], Row]] = {}
     for platform, row in rows:
         unique.setdefault(platform, {})[tuple(row.values())] = row
@@ -91,9 +91,9 @@ def _group(rows: Iterable[tuple[str, Row]]) -> Group:
 def groups(project: Project, recipe: Recipe, jobs: tuple[Job, ...]) -> list[Group]:
     if not jobs:
         return []
-    found = [_group((job.platform, cuda_row(project, recipe, job)) for job in jobs)]
+    found = [group_of((job.platform, cuda_row(project, recipe, job)) for job in jobs)]
     found += [
-        _group((job.platform, axis_row(project, axis, job)) for job in jobs)
+        group_of((job.platform, axis_row(project, axis, job)) for job in jobs)
         for axis in feature_axes(project, recipe)
     ]
     if pythons := sorted({python for job in jobs for python in job.pythons}, key=version_key):

@@ -11,7 +11,7 @@ from feedstock_gen.model.ci import Ci
 from feedstock_gen.model.plan import Job
 from feedstock_gen.model.project import Project
 from feedstock_gen.render import workflow_parts as parts
-from feedstock_gen.render.text import header, scalar
+from feedstock_gen.render.text import header
 from feedstock_gen.render.workflow_parts import fill
 
 WORKFLOW_PATH = ".github/workflows/packages.yml"
@@ -44,6 +44,12 @@ def _stage_job(stage: str, earlier: list[str], has_needs: bool) -> str:
     )
 
 
+def _merge_job(stages: list[str], runner: str) -> str:
+    built = (f"needs.{_job_id(s)}.result == 'success'" for s in stages if s != GPU_STAGE)
+    needs = ", ".join(["plan", *map(_job_id, stages)])
+    return fill(parts.MERGE, runner=runner, needs=needs, any_built=" || ".join(built))
+
+
 def _publish_job(ci: Ci, runner: str) -> str:
     return fill(
         parts.PUBLISH,
@@ -65,23 +71,13 @@ def workflow_text(project: Project, jobs: Sequence[Job]) -> str:
     ci, scheduled = project.variants.ci, schedule(project, jobs)
     stages, has_needs = _stages(scheduled), any(placed.needs for placed in scheduled)
     labels = ci.light_runner
-    runner = scalar(labels[0]) if len(labels) == 1 else _listed(labels)
-    sections = [
-        fill(
-            parts.HEAD,
-            branches=_listed(ci.branches),
-            install=json.dumps(ci.install, ensure_ascii=False),
-        ),
+    runner = json.dumps(labels[0]) if len(labels) == 1 else _listed(labels)
+    install = json.dumps(ci.install, ensure_ascii=False)
+    texts = [
         _plan_job(stages, runner),
         *(_stage_job(stage, stages[:index], has_needs) for index, stage in enumerate(stages)),
-        fill(
-            parts.MERGE,
-            runner=runner,
-            needs=", ".join(["plan", *map(_job_id, stages)]),
-            any_built=" || ".join(
-                f"needs.{_job_id(s)}.result == 'success'" for s in stages if s != GPU_STAGE
-            ),
-        ),
+        _merge_job(stages, runner),
         _publish_job(ci, runner),
     ]
-    return header("variants/") + sections[0] + "\n".join(sections[1:])
+    head = fill(parts.HEAD, branches=_listed(ci.branches), install=install)
+    return header("variants/") + head + "\n".join(texts)

@@ -111,7 +111,9 @@ BUILD = """\
   <<id>>:
     name: ${{ matrix.name }}
     needs: [<<needs>>]
-    if: ${{ !cancelled() && needs.plan.result == 'success' && fromJSON(needs.plan.outputs.<<id>>).include[0] }}
+    if: >-
+      !cancelled() && needs.plan.result == 'success'
+      && fromJSON(needs.plan.outputs.<<id>>).include[0]
     strategy:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.<<id>>) }}
@@ -154,7 +156,10 @@ BUILD = """\
           path: ${{ runner.temp }}/ccache
           key: ccache-${{ matrix.name }}-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Verify
-        run: feedstock-gen verify output/*/*.conda
+        run: |
+          options=()
+          if [[ -d "$RUNNER_TEMP/upstream" ]]; then options+=(--channel "$RUNNER_TEMP/upstream"); fi
+          feedstock-gen verify "${options[@]}" output
       - name: Keep the packages
         uses: <<upload>>
         with:
@@ -180,7 +185,9 @@ GPU = """\
   <<id>>:
     name: ${{ matrix.name }} on a GPU
     needs: [<<needs>>]
-    if: ${{ !cancelled() && needs.plan.result == 'success' && fromJSON(needs.plan.outputs.<<id>>).include[0] }}
+    if: >-
+      !cancelled() && needs.plan.result == 'success'
+      && fromJSON(needs.plan.outputs.<<id>>).include[0]
     strategy:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.<<id>>) }}
@@ -202,14 +209,16 @@ GPU = """\
           options=(--gpu)
           if [[ -d "$RUNNER_TEMP/upstream" ]]; then options+=(--channel "$RUNNER_TEMP/upstream"); fi
           feedstock-gen publish --output-dir "$RUNNER_TEMP/built" --to output --allow-licensed
-          feedstock-gen verify "${options[@]}" output/*/*.conda
+          feedstock-gen verify "${options[@]}" output
 """
 
 MERGE = """\
   merge:
     name: Merge into a channel
     needs: [<<needs>>]
-    if: ${{ !cancelled() && !contains(needs.*.result, 'failure') && !contains(needs.*.result, 'cancelled') && (<<any_built>>) }}
+    if: >-
+      !cancelled() && !contains(needs.*.result, 'failure') && !contains(needs.*.result, 'cancelled')
+      && (<<any_built>>)
     runs-on: <<runner>>
     timeout-minutes: 60
 <<permissions>>
@@ -240,7 +249,9 @@ PUBLISH = """\
   publish:
     name: Publish
     needs: [merge]
-    if: ${{ !cancelled() && needs.merge.result == 'success' && github.event_name == 'push' && github.ref_type == 'tag'<<has_channel>> }}
+    if: >-
+      !cancelled() && needs.merge.result == 'success'
+      && github.event_name == 'push' && github.ref_type == 'tag'<<has_channel>>
     runs-on: <<runner>>
     timeout-minutes: 60
     environment: publish

@@ -60,7 +60,7 @@ def changed_since(
     recipe: str | None,
     warn: Callable[[str], None],
 ) -> list[ScheduledJob]:
-    """The changed jobs, those that build against them, and those whose packages any of these needs."""
+    """The changed jobs, those that build against them, and the jobs that any of these needs."""
     commit = git.commit_of(project.root, ref)
     unchanged: set[str] = set()
     with tempfile.TemporaryDirectory(prefix="feedstock-gen-") as folder:

@@ -12,10 +12,13 @@ from feedstock_gen.tools.files import locked
 
 
 def environment_with(
-    specs: Sequence[str], cache: Cache, say: Callable[[str], None] = lambda _: None
+    specs: Sequence[str],
+    cache: Cache,
+    say: Callable[[str], None] = lambda _: None,
+    platform: str | None = None,
 ) -> Path:
-    """A prefix that holds `specs`, installed on first use."""
-    digest = hashlib.sha256(" ".join(specs).encode()).hexdigest()[:8]
+    """A prefix that holds `specs`, installed on first use; for this machine, or for `platform`."""
+    digest = hashlib.sha256(" ".join(filter(None, [*specs, platform])).encode()).hexdigest()[:8]
     prefix = cache.programs / f"{specs[0].split()[0]}-{digest}"
     complete = prefix / ".complete"
     if complete.exists():
@@ -28,8 +31,8 @@ def environment_with(
             say(f"installing {specs[0]} into {prefix}")
             shutil.rmtree(prefix, ignore_errors=True)
             records = solver.Solver([channel]).solve(
-                specs, machine.host_platform(), solver.virtual_packages()
+                specs, platform or machine.host_platform(), solver.virtual_packages()
             )
-            solver.install(records, prefix)
+            solver.install(records, prefix, platform)
             complete.touch()
     return prefix

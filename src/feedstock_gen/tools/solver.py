@@ -126,7 +126,9 @@ def install(records: list[Record], prefix: Path, platform: str | None = None) ->
 def index(channel: Path) -> None:
     """Rewrites a folder's repodata.json files from the packages in it."""
     (channel / "noarch").mkdir(parents=True, exist_ok=True)
+    # Clients prefer these forms, so where another tool wrote them they must not go stale.
+    zst, shards = (any(channel.glob(f"*/repodata{end}")) for end in (".json.zst", "_shards.*"))
     try:
-        _wait(index_fs(channel, write_zst=False, write_shards=False, force=True))
+        _wait(index_fs(channel, write_zst=zst, write_shards=shards, force=True))
     except Exception as error:
         raise WorkError(f"cannot index {channel}: {error}") from None

@@ -1,0 +1,81 @@
+"""`export feedstock` and `export container`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from feedstock_gen.cli import options
+from feedstock_gen.model.errors import InputError
+
+app = typer.Typer(help="Write a conda-forge feedstock or a container.", no_args_is_help=True)
+
+Target = Annotated[
+    Path, typer.Option("--to", metavar="DIR", help="A new folder, or that of an earlier export.")
+]
+
+
+@app.command()
+def feedstock(
+    context: typer.Context,
+    to: Target,
+    recipe: options.RecipeName = None,
+    cache_dir: options.CacheDir = None,
+) -> None:
+    """Write a conda-forge style feedstock, and run conda-smithy's rerender in it."""
+    from feedstock_gen.cli.progress import progress
+    from feedstock_gen.ship.feedstock import export_feedstock
+    from feedstock_gen.tools.cache import Cache
+
+    project = options.open_project(context)
+    chosen = project.recipe(recipe)
+    with progress() as reporter:
+        plan = export_feedstock(project, chosen, to, Cache.at(cache_dir), reporter)
+    print(f"Wrote the feedstock of {chosen.name}, for {len(plan.jobs)} jobs of the plan, to {to}")
+
+
+@app.command()
+def container(
+    context: typer.Context,
+    to: Target,
+    variant: Annotated[str, typer.Option("--variant", metavar="V", help="Such as cuda130.")],
+    recipe: options.RecipeName = None,
+    devel: Annotated[bool, typer.Option("--devel", help="Add the headers and compilers.")] = False,
+    base: Annotated[
+        str, typer.Option("--base", metavar="IMAGE", help="The default of the argument BASE_IMAGE.")
+    ] = "debian:13-slim",
+    platform: options.Platforms = None,
+    python: options.Pythons = None,
+    release: options.Release = None,
+    prebuilt: options.Prebuilt = False,
+    channel: options.ExtraChannels = None,
+    output_dir: options.OutputDir = None,
+    cache_dir: options.CacheDir = None,
+) -> None:
+    """Write a multi-stage Dockerfile for one variant, with what its build needs."""
+    from feedstock_gen.build.request import Request
+    from feedstock_gen.cli.progress import progress
+    from feedstock_gen.engine.planner import plan_request
+    from feedstock_gen.ship.container import export_container
+    from feedstock_gen.tools.cache import Cache
+    from feedstock_gen.tools.machine import host_platform
+
+    project = options.open_project(context)
+    platform = platform or [host_platform()]
+    selection = options.selection_of([variant], platform, python, release, None, None)
+    job, *others = plan_request(project, project.recipe(recipe, prebuilt=prebuilt), selection).jobs
+    if others or len(selection.pythons) > 1:
+        raise InputError("an image has one variant, one platform and one Python", "Export each.")
+    output, channels = (
+        options.output_folder(context, output_dir),
+        options.channels_of(project, channel),
+    )
+    request = Request(project, job, output, Cache.at(cache_dir), channels)
+    with progress() as reporter:
+        image = export_container(request, to, base, devel, reporter)
+
+    tag = f"{job.recipe}:{job.release}-{job.variant.name}{'-devel' * devel}"
+    words = ["docker", "build", "--tag", tag]
+    words += ["--secret", "id=auth,src=authentication.json"] * image.needs_credentials
+    print(f"Wrote {to / 'Dockerfile'}. Build it with:\n  {shlex.join([*words, str(to)])}")

@@ -1,0 +1,156 @@
+"""`export container`: a Dockerfile, and beside it the installer and the local packages."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import rattler
+
+from feedstock_gen.build.reporter import Reporter
+from feedstock_gen.build.request import Request
+from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.project import Output
+from feedstock_gen.model.secrets import redact
+from feedstock_gen.model.versions import version_key
+from feedstock_gen.render.dockerfile import BUILD_ONLY_PACKAGES, Image, dockerfile_text
+from feedstock_gen.ship.export_folder import copy_file, exporting
+from feedstock_gen.ship.packages import recipe_name
+from feedstock_gen.tools import solver
+from feedstock_gen.tools.channels import local_folder
+from feedstock_gen.tools.programs import environment_with
+
+_IMAGE_NAME = r"[a-z0-9][\w.:/-]{0,254}(@sha256:[0-9a-f]{64})?"
+
+
+def _outputs(request: Request, devel: bool) -> list[Output]:
+    """At run time a Python package stands alone: it requires whatever else it needs."""
+    outputs = [o for o in request.recipe.outputs if request.job.pythons or not o.per_python]
+    if devel:
+        return outputs
+    runtime = [o for o in outputs if not re.fullmatch(BUILD_ONLY_PACKAGES, o.name)]
+    if not runtime:
+        raise InputError(f"{request.recipe.name} makes only development packages", "Add --devel.")
+    return [output for output in runtime if output.per_python] or runtime
+
+
+def _toolchain(request: Request) -> list[str]:
+    job = request.job
+    specs = [f"gxx {job.gcc}.*", f"sysroot_{job.platform} >={job.glibc}", "cmake", "make", "ninja"]
+    if job.variant.has_cuda and (
+        nvcc := request.project.variants.toolkits[job.variant.cuda].compiler
+    ):
+        specs += [nvcc, "cuda-cudart-dev"]
+    return specs
+
+
+class _LocalPackages:
+    """Those in the output folder and in the other folder channels, which no image build reaches."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.solver = solver.Solver(list(filter(local_folder, request.all_channels.addresses)))
+
+    def matching(self, spec: str) -> list[solver.Record]:
+        if not self.solver.channels or spec.startswith("__"):
+            return []
+        wanted = rattler.MatchSpec(spec)
+        return [
+            r for r in self.solver.candidates(spec, self.request.job.platform) if wanted.matches(r)
+        ]
+
+    def newest_of_ours(self, spec: str) -> solver.Record | None:
+        """A source build and its prebuilt sibling differ only in the hash."""
+        return max(
+            self.matching(spec),
+            key=lambda record: (
+                recipe_name(_path_of(record)) == self.request.job.recipe,
+                version_key("".join(re.findall(r"_py(\d+)_", str(record.build)))),
+                record.timestamp.timestamp() if record.timestamp else 0,
+            ),
+            default=None,
+        )
+
+    def with_dependencies(self, records: Iterable[solver.Record]) -> set[Path]:
+        found: set[Path] = set()
+        waiting = list(records)
+        while waiting:
+            record = waiting.pop()
+            if _path_of(record) not in found:
+                found.add(_path_of(record))
+                waiting += [other for spec in record.depends for other in self.matching(spec)]
+        return found
+
+
+def _path_of(record: solver.Record) -> Path:
+    path = local_folder(str(record.url))
+    assert path, "only folder channels are asked"
+    return path
+
+
+def _choose(request: Request, devel: bool, reporter: Reporter) -> tuple[list[str], set[Path]]:
+    """The specs to install, and the local files that they take."""
+    job, local = request.job, _LocalPackages(request)
+    python = job.pythons[0].replace(".", "") if len(job.pythons) == 1 else "*"
+    specs, records = [], []
+    for output in _outputs(request, devel):
+        tag = f"py{python}_" if output.per_python else ""
+        spec = f"{output.name} =={job.release} {job.variant.name}_{tag}h*_{job.build_number}"
+        if record := local.newest_of_ours(spec):
+            records.append(record)
+            spec = f"{output.name} =={job.release} {record.build}"
+            if (maker := recipe_name(_path_of(record))) != job.recipe:
+                reporter.note(f"taking {record.file_name}, which {maker or 'another tool'} made")
+        else:
+            reporter.warn(
+                f"no local channel has '{spec}', so the image builds only if a remote one does. "
+                "Build it and export again, or name its channel with --channel."
+            )
+        specs.append(spec)
+    if job.variant.has_cuda:
+        specs.append(f"cuda-version {job.variant.cuda}.*")
+    return specs + _toolchain(request) * devel, local.with_dependencies(records)
+
+
+def _add_installer(request: Request, folder: Path, reporter: Reporter) -> None:
+    """A base image need have no conda, no Python and no certificates."""
+    specs = ["micromamba >=2", "ca-certificates"]
+    prefix = environment_with(specs, request.cache, reporter.note, request.job.platform)
+    copy_file(prefix / "bin" / "micromamba", folder / "micromamba")
+    # Behind a proxy that signs for other hosts, only the user's own bundle will do.
+    own = Path(os.environ.get("SSL_CERT_FILE", ""))
+    bundle = own.read_bytes() if own.is_file() else (prefix / "ssl" / "cacert.pem").read_bytes()
+    certificates = re.findall(
+        rb"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", bundle, re.S
+    )
+    (folder / "cacert.pem").write_bytes(b"\n".join([*certificates, b""]))
+
+
+def export_container(
+    request: Request, target: Path, base: str, devel: bool, reporter: Reporter
+) -> Image:
+    if not re.fullmatch(_IMAGE_NAME, base, re.ASCII) or ".." in base:
+        raise InputError(
+            f"--base {base!r} is not the name of an image", "Write it as debian:13-slim."
+        )
+    remote = [channel for channel in request.channels.addresses if not local_folder(channel)]
+    with exporting(target, "container", "context") as staged:
+        specs, files = _choose(request, devel, reporter)
+        has_python = any(output.per_python for output in _outputs(request, devel))
+        image = Image(
+            job=request.job,
+            base=base,
+            specs=tuple(specs),
+            channels=tuple(map(redact, remote)),
+            has_local_channel=bool(files),
+            needs_credentials=any(redact(channel) != channel for channel in remote),
+            devel=devel,
+            command="python" if has_python and not devel else "/bin/sh",
+        )
+        (staged / "Dockerfile").write_text(dockerfile_text(image), encoding="utf-8")
+        for file in files:
+            copy_file(file, staged / "channel" / file.parent.name / file.name)
+        if files:
+            solver.index(staged / "channel")
+        _add_installer(request, staged / "installer", reporter)
+    return image

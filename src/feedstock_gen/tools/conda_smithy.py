@@ -1,0 +1,42 @@
+"""Installs conda-smithy with conda-forge's pinning, and runs its rerender offline."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from feedstock_gen.model.errors import WorkError
+from feedstock_gen.tools import process
+from feedstock_gen.tools.cache import Cache
+from feedstock_gen.tools.programs import environment_with
+
+PINNED = "3.57.0"
+
+
+@dataclass(frozen=True)
+class CondaSmithy:
+    prefix: Path
+
+    @classmethod
+    def find(cls, cache: Cache, say: Callable[[str], None] = lambda _: None) -> "CondaSmithy":
+        specs = [f"conda-smithy =={PINNED}", "conda-forge-pinning", "python 3.13.*"]
+        return cls(environment_with(specs, cache, say))
+
+    def rerender(self, feedstock: Path) -> None:
+        """It deletes and overwrites files there, so give it only a folder that we just wrote."""
+        command: list[str | Path] = [self.prefix / "bin" / "conda-smithy", "rerender"]
+        command += ["--no-check-uptodate", "-e", self.prefix / "conda_build_config.yaml"]
+        env = {
+            "PATH": f"{self.prefix / 'bin'}:{os.defpath}",
+            # Away from the user's conda and git settings, and from any repository around it.
+            "HOME": str(feedstock.parent),
+            "GIT_CEILING_DIRECTORIES": str(feedstock.parent),
+            "LANG": "C.UTF-8",
+        }
+        result = process.run(command, cwd=feedstock, env=env, inherit_env=False)
+        if result.code:
+            last_words = "\n".join(f"  {line}" for line in result.stderr.splitlines()[-6:])
+            raise WorkError(
+                f"conda-smithy {PINNED} cannot rerender the feedstock:\n{last_words}",
+                "It reads less than rattler-build does: write the recipe in block-style YAML.",
+            )
