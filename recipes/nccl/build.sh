@@ -11,7 +11,7 @@ for arch in ${FEEDSTOCK_GPU_ARCHS}; do
 done
 
 cuda_target=x86_64-linux
-if [[ "${target_platform}" == linux-aarch64 ]]; then cuda_target=sbsa-linux; fi
+if [[ "${target_platform:?}" == linux-aarch64 ]]; then cuda_target=sbsa-linux; fi
 
 # The Makefile hands CXX to nvcc as one word, so each launcher has to be a file.
 mkdir launchers

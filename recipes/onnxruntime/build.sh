@@ -51,7 +51,7 @@ if [[ "${FEEDSTOCK_TUNING:-1}" == 1 ]]; then
   done
 fi
 
-if [[ "${build_platform}" != "${target_platform}" ]]; then
+if [[ "${build_platform:?}" != "${target_platform:?}" ]]; then
   options+=(-DIconv_IS_BUILT_IN=ON -Donnxruntime_CROSS_COMPILING=ON)
 fi
 

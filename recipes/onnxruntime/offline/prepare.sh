@@ -3,7 +3,7 @@
 # upstream expects its downloads. Sourced by build.sh, whose `options` it extends.
 
 # onnx's sdist and upstream's patch for it disagree about line endings.
-onnx_patch="${tree}/cmake/patches/onnx/onnx.patch"
+onnx_patch="${tree:?}/cmake/patches/onnx/onnx.patch"
 sed -n 's|^+++ b/||p' "${onnx_patch}" | tr -d '\r' | while read -r file; do
   if [[ -f "${SRC_DIR}/onnx/${file}" ]]; then sed -i 's/\r$//' "${SRC_DIR}/onnx/${file}"; fi
 done
@@ -14,6 +14,7 @@ sed -i -E 's/"define NV_TENSORRT_(MAJOR|MINOR|PATCH) \* \+/"define [A-Z_]*T_\1[A
   "${tree}/cmake/onnxruntime_providers_tensorrt.cmake"
 
 # Debian's tarball has no sample models, and upstream's copy of an empty list fails.
+# shellcheck disable=SC2016  # the variable is CMake's
 sed -i 's|"${ONNXRUNTIME_ROOT}/python/datasets/\*.pb"|& "${ONNXRUNTIME_ROOT}/python/datasets/*.py"|' \
   "${tree}/cmake/onnxruntime_python.cmake"
 
