@@ -26,7 +26,9 @@ _PLATFORM_ALIASES = {
 class Data(BaseModel):
     """A part of a project file: closed to unknown keys, and frozen."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
+    )
 
 
 def platform_name(text: str) -> str:

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -59,9 +60,9 @@ def decode(raw: bytes, file: str) -> str:
 class _Composer:
     """Builds plain data from the parser's events, stopping at the first limit that is passed."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, *, pure: bool) -> None:
         self.document = document
-        self.events: Iterator[Any] = iter(YAML(typ="safe", pure=True).parse(document.text))
+        self.events: Iterator[Any] = iter(YAML(typ="safe", pure=pure).parse(document.text))
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.count = 0
         self.aliased = 0
@@ -90,7 +91,7 @@ class _Composer:
         self.reach(event, len(path))
         result: Any
         if isinstance(event, events.ScalarEvent):
-            is_null = event.style is None and event.value in ("", "~", "null", "Null", "NULL")
+            is_null = not event.style and event.value in ("", "~", "null", "Null", "NULL")
             result = None if is_null else event.value
         elif isinstance(event, events.SequenceStartEvent):
             result = []
@@ -146,9 +147,15 @@ class _Composer:
 
 
 def parse(text: str, file: str) -> Document:
+    # The parser in C is ten times faster. The one in Python reads more, and explains errors better.
+    with suppress(YAMLError, ProjectError, ValueError):
+        document = Document(file, text)
+        if isinstance(data := _Composer(document, pure=False).compose(), dict):
+            document.data = data
+            return document
     document = Document(file, text)
     try:
-        data = _Composer(document).compose()
+        data = _Composer(document, pure=True).compose()
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1

@@ -8,8 +8,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 PARTIAL = ".feedstock-gen-partial"
 
 
@@ -60,6 +58,8 @@ def uninterrupted() -> Iterator[None]:
 @contextmanager
 def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Holds a lock that the system frees however this process ends."""
+    from filelock import FileLock, Timeout  # slow to import, and `render` takes no lock
+
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:
