@@ -106,6 +106,7 @@ def run(workspace: Workspace, reporter: Reporter) -> Outcome:
         )
     if request.require_tests:
         _require_tests(packages)
+    del preflight, tester  # their solvers hold the channels' indexes in memory
     packages = verification.verified(workspace, packages, reporter)
 
     reporter.step(f"moving into {request.output}")

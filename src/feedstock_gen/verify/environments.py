@@ -13,6 +13,7 @@ from typing import Any
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.fields import PLATFORMS
 from feedstock_gen.tools import machine, solver
+from feedstock_gen.verify import installer
 from feedstock_gen.verify.package import Package
 
 
@@ -100,7 +101,7 @@ class Environments:
         records = self._solve(package, cuda)
         prefix = Path(tempfile.mkdtemp(prefix="env-", dir=self.scratch))
         try:
-            solver.install(records, prefix)
+            installer.install(records, prefix)
             yield prefix
         finally:
             shutil.rmtree(prefix, ignore_errors=True)
