@@ -2,9 +2,6 @@
 # shellcheck shell=bash
 # Sourced before every build script: clean output, the job count, the right nvcc, and ccache.
 
-# One byte that is not UTF-8 would hang rattler-build.
-exec > >(LC_ALL=C stdbuf -oL tr '\200-\377' '?') 2>&1
-
 feedstock_root="$(dirname "${SRC_DIR}")"
 
 # rattler-build clears the environment, and copies script.env into the package. Settings that
@@ -13,6 +10,15 @@ if [[ -f "${feedstock_root}/../../machine.env" ]]; then
   # shellcheck source=/dev/null
   source "${feedstock_root}/../../machine.env"
 fi
+
+# rattler-build keeps a script's output in memory, passes it on slowly, and hangs on one byte
+# that is not UTF-8. feedstock-gen takes it straight from the pipe that it reads anyway.
+if [[ -n "${FEEDSTOCK_WORK_FOLDER:-}" && -p "/proc/${PPID}/fd/1" && -w "/proc/${PPID}/fd/1" ]]; then
+  exec >"/proc/${PPID}/fd/1" 2>&1
+else
+  exec > >(LC_ALL=C stdbuf -oL tr '\200-\377' '?') 2>&1
+fi
+
 export CMAKE_BUILD_PARALLEL_LEVEL="${CPU_COUNT}" CMAKE_GENERATOR=Ninja
 command -v ninja >/dev/null || unset CMAKE_GENERATOR
 

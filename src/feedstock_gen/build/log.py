@@ -23,7 +23,21 @@ _KILLED = re.compile(
     r"Killed signal terminated|\bKilled\b|died due to signal 9|code=137|status 137"
 )
 _EXHAUSTED = re.compile(r"out of memory allocating|virtual memory exhausted|cc1\w*: out of memory")
+_NO_NETWORK = re.compile(r"Request failed after|error sending request|dns error")
+_PREFIX = re.compile(r"/[\w./+-]*/host_env_placehold\w*")
+_WORK = re.compile(r"/[\w./+-]*?/bld/rattler-build_[\w.-]+/(work|build_env)\b")
 _CONTEXT_LINES = 14
+
+
+class NetworkDown(WorkError):
+    """rattler-build could not reach a channel."""
+
+
+def _shortened(line: str) -> str:
+    if "/bld/rattler-build_" not in line:
+        return line
+    line = _PREFIX.sub("$PREFIX", line)
+    return _WORK.sub(lambda match: "$SRC_DIR" if match[1] == "work" else "$BUILD_PREFIX", line)
 
 
 class BuildLog:
@@ -54,7 +68,7 @@ class BuildLog:
     def take(self, line: str) -> None:
         line = redact(_COLOUR.sub("", line) if "\x1b" in line else line)
         self.file.write(f"{line}\n")
-        line = line[:400]
+        line = _shortened(line[:2000])[:400]
         self._follow(line)
         self.tail.append(line)
         self.killed |= ("illed" in line or "137" in line) and bool(_KILLED.search(line))
@@ -84,6 +98,10 @@ class BuildLog:
         if code == 0:
             return
         hint = f"The whole log: {self.path}"
+        if any(line.startswith("Error:") for line in self.tail) and any(
+            map(_NO_NETWORK.search, self.tail)
+        ):
+            raise NetworkDown(f"{what}\n{self._excerpt()}", hint)
         killed = self.killed or code == -9
         if self.exhausted or (killed and machine.out_of_memory_kills() > kills_before):
             what += ": it ran out of memory"

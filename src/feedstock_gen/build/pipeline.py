@@ -1,18 +1,22 @@
 """One job from plan to channel: check, fetch, build, test, verify, promote."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from feedstock_gen.build import receipts, verification
-from feedstock_gen.build.log import BuildLog
+from feedstock_gen.build.log import BuildLog, NetworkDown
+from feedstock_gen.build.outputs import RenderedOutput
 from feedstock_gen.build.package_tests import PackageTester
 from feedstock_gen.build.preflight import Preflight, parallel_jobs
 from feedstock_gen.build.reporter import Reporter
 from feedstock_gen.build.request import CacheUse, Check, Outcome, Package, Request
-from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.build.workspace import Workspace, remove_tree
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools import solver
+from feedstock_gen.tools import machine, solver
 from feedstock_gen.tools.files import PARTIAL, locked, replace_all, sha256_of, uninterrupted
+from feedstock_gen.tools.offline import cached_channels
+from feedstock_gen.tools.rattler_build import RattlerBuild
 
 
 def _stop_on_failures(request: Request, checks: list[Check], reporter: Reporter) -> None:
@@ -65,49 +69,70 @@ def _require_tests(packages: tuple[Package, ...]) -> None:
         )
 
 
-def run(workspace: Workspace, reporter: Reporter) -> Outcome:
-    request = workspace.request
-    job = request.job
-    log_path = request.output / receipts.STATE_FOLDER / "logs" / f"{job.name}.log"
-    log_path.parent.mkdir(parents=True, exist_ok=True)
-    digest = receipts.inputs_digest(request)
+def _make_packages(
+    workspace: Workspace, outputs: list[RenderedOutput], rattler_build: RattlerBuild, log: BuildLog
+) -> tuple[Package, ...]:
+    """Builds, tests and verifies them in the staging folder."""
+    request, job = workspace.request, workspace.request.job
+    jobs, why = parallel_jobs(request)
+    if request.recipe.compiles:
+        log.reporter.note(f"parallel compilers: {jobs} ({why})")
+    workspace.write_machine_settings(jobs)
+    log.run(
+        f"the build of {job.name} failed",
+        rattler_build.build_command(
+            workspace.recipe, job.platform, workspace.staging, request.all_channels.public, jobs
+        ),
+        workspace.environment(rattler_build.path),
+        workspace.root,
+    )
+    tester = PackageTester(workspace, rattler_build, log)
+    packages = tuple(
+        Package(output.file, path.stat().st_size, sha256_of(path), tester.run(output))
+        for output in outputs
+        for path in [workspace.staging / output.file]
+    )
+    if request.require_tests:
+        _require_tests(packages)
+    del tester  # its solver holds the channels' indexes in memory
+    return verification.verified(workspace, packages, log.reporter)
 
+
+def _prepare(workspace: Workspace, reporter: Reporter) -> tuple[RattlerBuild, list[RenderedOutput]]:
+    request = workspace.request
     verification.check_promises(request)
     preflight = Preflight(request, reporter)
-    rattler_build, fetcher = preflight.rattler_build, preflight.fetcher
     reporter.step("checking the recipe, its requirements and its sources")
     examination = preflight.examine(workspace, probe_urls=False)
     _stop_on_failures(request, examination.checks, reporter)
+    given, fetch = request.given_sources, preflight.fetcher.fetch
+    workspace.link_sources({s.file: given.get(s.file) or fetch(s) for s in request.job.sources})
+    return preflight.rattler_build, examination.outputs
 
-    workspace.link_sources(
-        {s.file: request.given_sources.get(s.file) or fetcher.fetch(s) for s in job.sources}
-    )
-    jobs, why = parallel_jobs(request)
-    if request.recipe.compiles:
-        reporter.note(f"parallel compilers: {jobs} ({why})")
-    workspace.write_machine_settings(jobs)
+
+def _without_network(workspace: Workspace) -> Workspace:
+    request = workspace.request
+    platforms = {machine.host_platform(), request.job.platform}
+    channels = cached_channels(request.channels, platforms, workspace.root / "offline")
+    remove_tree(workspace.staging)
+    return replace(workspace, request=replace(request, channels=channels))
+
+
+def run(workspace: Workspace, reporter: Reporter) -> Outcome:
+    request = workspace.request
+    log_path = request.output / receipts.STATE_FOLDER / "logs" / f"{request.job.name}.log"
+    log_path.parent.mkdir(parents=True, exist_ok=True)
+    digest = receipts.inputs_digest(request)
+    rattler_build, outputs = _prepare(workspace, reporter)
 
     with log_path.open("w", encoding="utf-8", buffering=1) as file:
         log = BuildLog(log_path, file, reporter)
         reporter.note(f"log: {log_path}")
-        log.run(
-            f"the build of {job.name} failed",
-            rattler_build.build_command(
-                workspace.recipe, job.platform, workspace.staging, request.all_channels.public, jobs
-            ),
-            workspace.environment(rattler_build.path),
-            workspace.root,
-        )
-        tester = PackageTester(workspace, rattler_build, log)
-        packages = tuple(
-            Package(output.file, path.stat().st_size, sha256_of(path), tester.run(output))
-            for output in examination.outputs
-            for path in [workspace.staging / output.file]
-        )
-    if request.require_tests:
-        _require_tests(packages)
-    del preflight, tester  # their solvers hold the channels' indexes in memory
-    packages = verification.verified(workspace, packages, reporter)
+        try:
+            packages = _make_packages(workspace, outputs, rattler_build, log)
+        except NetworkDown:
+            reporter.warn("the channels cannot be reached; going on with the packages in the cache")
+            packages = _make_packages(_without_network(workspace), outputs, rattler_build, log)
 
     reporter.step(f"moving into {request.output}")
     _promote(workspace, packages)

@@ -1,6 +1,9 @@
 """py-rattler: solving, installing and indexing. Slow to import, so import it where it is needed."""
 
 import asyncio
+import sys
+import threading
+import time
 from collections.abc import Coroutine, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,8 +27,16 @@ class ChannelUnreachable(WorkError):
     pass
 
 
-def _wait(work: Coroutine[Any, Any, Value]) -> Value:
-    return asyncio.run(work)
+def wait(work: Coroutine[Any, Any, Value]) -> Value:
+    """Also waits for the Rust thread that woke us to leave Python: an exit before that aborts."""
+    try:
+        return asyncio.run(work)
+    finally:
+        deadline = time.monotonic() + 10
+        while time.monotonic() < deadline and (
+            sys._current_frames().keys() - {thread.ident for thread in threading.enumerate()}
+        ):
+            time.sleep(0.001)
 
 
 def virtual_packages(glibc: str | None = None, cuda: str | None = None) -> dict[str, str]:
@@ -55,10 +66,12 @@ class Solver:
     Channels have no priority: a local package of the wrong version hides no fitting one.
     """
 
-    def __init__(self, channels: Sequence[str]) -> None:
+    def __init__(self, channels: Sequence[str], *, offline: bool = False) -> None:
         self.channels = list(channels)
         self._network_error: Exception | None = None
         self._gateway = rattler.Gateway(client=rattler.Client.authenticated_client())
+        if offline:
+            self._go_offline(ConnectionError("there is no network"))
 
     def _go_offline(self, error: Exception) -> None:
         if self._network_error:
@@ -74,7 +87,7 @@ class Solver:
         platforms = [rattler.Subdir(platform), rattler.Subdir("noarch")]
         while True:
             try:
-                found = _wait(
+                found = wait(
                     self._gateway.query(self.channels, platforms, [spec], recursive=False)
                 )
                 return [record for records in found for record in records]
@@ -92,7 +105,7 @@ class Solver:
         ]
         while True:
             try:
-                return _wait(
+                return wait(
                     rattler.solve(
                         self.channels,
                         specs,
@@ -110,7 +123,7 @@ class Solver:
 
 def install(records: list[Record], prefix: Path, platform: str | None = None) -> None:
     try:
-        _wait(
+        wait(
             rattler.install(
                 records,
                 prefix,
@@ -129,6 +142,6 @@ def index(channel: Path) -> None:
     # Clients prefer these forms, so where another tool wrote them they must not go stale.
     zst, shards = (any(channel.glob(f"*/repodata{end}")) for end in (".json.zst", "_shards.*"))
     try:
-        _wait(index_fs(channel, write_zst=zst, write_shards=shards, force=True))
+        wait(index_fs(channel, write_zst=zst, write_shards=shards, force=True))
     except Exception as error:
         raise WorkError(f"cannot index {channel}: {error}") from None

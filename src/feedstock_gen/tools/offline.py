@@ -1,0 +1,59 @@
+"""With no network, channels that hold just what the package cache has.
+
+rattler-build has no offline mode: it stops when it cannot ask a channel for its index.
+"""
+
+import itertools
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from feedstock_gen.model.fields import PLATFORMS
+from feedstock_gen.model.secrets import redact
+from feedstock_gen.tools.channels import Channels, local_folder
+from feedstock_gen.tools.solver import ChannelUnreachable, Solver
+
+
+def _cached_packages() -> set[str]:
+    root = os.environ.get("RATTLER_CACHE_DIR") or platformdirs.user_cache_path("rattler") / "cache"
+    return {index.parents[1].name for index in Path(root).glob("pkgs/*/info/index.json")}
+
+
+def _write_snapshot(channel: str, platforms: set[str], folder: Path) -> None:
+    cached = _cached_packages()
+    names = sorted({stem.rsplit("-", 2)[0] for stem in cached})
+    indexes: dict[str, dict[str, Any]] = {
+        subdir: {"info": {"subdir": subdir}, "packages": {}, "packages.conda": {}}
+        for subdir in (*PLATFORMS, "noarch")
+    }
+    solver = Solver([channel], offline=True)
+    records = []
+    for name, platform in itertools.product(names, platforms):
+        # A sharded index is cached name by name, and this one may be another channel's.
+        with suppress(ChannelUnreachable):
+            records += solver.candidates(name, platform)
+    for record in records:
+        if f"{record.name.normalized}-{record.version}-{record.build}" in cached:
+            index = indexes[record.subdir]
+            # Each package keeps its real address, under which the cache knows it.
+            index["info"]["base_url"] = f"{redact(record.url).rpartition('/')[0]}/"
+            kind = "packages.conda" if record.file_name.endswith(".conda") else "packages"
+            index[kind][record.file_name] = json.loads(record.to_json())
+    for subdir, index in indexes.items():
+        (folder / subdir).mkdir(parents=True)
+        (folder / subdir / "repodata.json").write_text(json.dumps(index | {"repodata_version": 2}))
+
+
+def cached_channels(channels: Channels, platforms: set[str], folder: Path) -> Channels:
+    """`channels`, with each remote one replaced by a snapshot under `folder`."""
+    addresses = []
+    for number, channel in enumerate(channels.addresses):
+        if not local_folder(channel):
+            _write_snapshot(channel, platforms, folder / str(number))
+            channel = (folder / str(number)).as_uri()
+        addresses.append(channel)
+    return Channels(tuple(addresses))
