@@ -1,5 +1,6 @@
 """recipe.yaml: the person's recipe.in.yaml, plus the parts that the generator owns."""
 
+import copy
 import json
 import shlex
 from collections.abc import Mapping
@@ -20,6 +21,9 @@ from feedstock_gen.render.variant_config import CUDA_KEY, fixed_row
 
 ACTIVATE = 'source "${RECIPE_DIR}/toolchain/activate.sh"'
 
+# An output with no script, such as a metapackage, takes build.sh only if there is one.
+OPTIONAL_SCRIPT = 'if [[ -f "${RECIPE_DIR}/build.sh" ]]; then source "${RECIPE_DIR}/build.sh"; fi'
+
 
 def _jinja(expression: str) -> str:
     return f"${{{{ {expression} }}}}"
@@ -31,6 +35,8 @@ class _Renderer:
         self.recipe = recipe
         self.plan = plan
         self.axes = feature_axes(project, recipe)
+        self.default_script: Any = "build.sh"
+        self.versions: dict[str, str] = {}
         self.library_axes = [axis for axis in self.axes if project.variants.axes[axis].library]
 
     def context(self) -> dict[str, Any]:
@@ -64,7 +70,7 @@ class _Renderer:
         return {f"FEEDSTOCK_{name}": _jinja(value) for name, value in env.items()}
 
     def add_script(self, build: CommentedMap) -> None:
-        script = build.get("script", "build.sh")
+        build["script"] = script = build.get("script") or copy.deepcopy(self.default_script)
         if not isinstance(script, CommentedMap) or "if" in script:
             is_file = isinstance(script, str) and len(script.split()) == 1 and "." in script
             build["script"] = script = CommentedMap({"file" if is_file else "content": script})
@@ -81,13 +87,12 @@ class _Renderer:
 
     def sibling_pin(self, sibling: Output) -> str:
         """pin_subpackage(exact=True) picks the wrong variant when one call builds several."""
-        build = "${{ variant_name }}_" + ("py*" if sibling.per_python else "h*")
+        variant, number = _jinja("variant_name"), _jinja("build_number")
+        build = f"{variant}_{'py' if sibling.per_python else 'h'}*_{number}"
         if any(axis.startswith(("h", "py")) for axis in self.axes):
             # That pattern would also take in such an axis's marker.
-            tag = "py[0-9]+_" if sibling.per_python else ""
-            pattern = f"^${{{{ variant_name }}}}_{tag}h[0-9a-f]+_${{{{ build_number }}}}$"
-            return f"{sibling.name} ==${{{{ version }}}} {pattern}"
-        return f"{sibling.name} ==${{{{ version }}}} {build}_${{{{ build_number }}}}"
+            build = f"^{variant}_(py[0-9]+_)?h[0-9a-f]+_{number}$"
+        return f"{sibling.name} =={self.versions[sibling.name]} {build}"
 
     def add_requirements(self, node: CommentedMap, output: Output | None) -> None:
         requirements = section(node, "requirements", "build")
@@ -125,7 +130,6 @@ class _Renderer:
         self.add_requirements(node, output)
         if output is None:
             return
-        node["package"].setdefault("version", _jinja("version"))
         if self.axes:
             count = " + ".join(f"(1 if {axis}_enabled else 0)" for axis in self.axes)
             put_first(section(build, "variant"), {"down_prioritize_variant": _jinja(count)})
@@ -152,6 +156,11 @@ class _Renderer:
         outputs = iter(self.recipe.outputs)
         has_python = any(job.pythons for job in self.plan.jobs)
         nodes = document.get("outputs", [document])
+        if "outputs" in document:
+            self.default_script = document.get("build", {}).pop("script", None) or OPTIONAL_SCRIPT
+        packages = [node["package"] for node in nodes if "staging" not in node]
+        for output, package in zip(self.recipe.outputs, packages, strict=True):
+            self.versions[output.name] = package.setdefault("version", _jinja("version"))
         unwanted = []
         for index, node in enumerate(nodes):
             output = None if "staging" in node else next(outputs)
