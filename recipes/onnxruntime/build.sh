@@ -58,6 +58,9 @@ fi
 if [[ "${FEEDSTOCK_CUDA}" != None ]]; then
   cuda_target=x86_64-linux
   if [[ "${target_platform}" == linux-aarch64 ]]; then cuda_target=sbsa-linux; fi
+  # To CMake a bare 120 means machine code and PTX; recent releases read it as machine code alone.
+  architectures="${CUDAARCHS}"
+  if [[ "${architectures}" != *-real ]]; then architectures+="-real;${CUDAARCHS##*;}-virtual"; fi
   options+=(
     -Donnxruntime_USE_CUDA=ON
     -Donnxruntime_CUDA_MINIMAL="$(switch "${FEEDSTOCK_SLIM}")"
@@ -65,9 +68,10 @@ if [[ "${FEEDSTOCK_CUDA}" != None ]]; then
     -Donnxruntime_USE_NCCL="$(switch "${FEEDSTOCK_NCCL}")"
     -Donnxruntime_NCCL_HOME="${PREFIX}"
     -Donnxruntime_NVCC_THREADS=1
+    -Donnxruntime_FLASH_NVCC_THREADS=1
     -DCUDAToolkit_ROOT="${PREFIX}/targets/${cuda_target}"
     -DCMAKE_CUDA_COMPILER="${CUDACXX}"
-    -DCMAKE_CUDA_ARCHITECTURES="${CUDAARCHS}"
+    -DCMAKE_CUDA_ARCHITECTURES="${architectures}"
   )
   if [[ "${FEEDSTOCK_SLIM}" == 1 ]]; then
     for kernels in FLASH LEAN MEMORY_EFFICIENT; do
@@ -84,7 +88,6 @@ if [[ "${PKG_NAME}" == onnxruntime ]]; then
     -DPython_NumPy_INCLUDE_DIR="${SP_DIR}/numpy/_core/include"
   )
   # Upstream asks for Python 3.11 from release 1.24, yet needs nothing that 3.10 lacks.
-  sed -i -E 's/(find_package\(Python )3\.11/\13.10/' "${tree}/cmake/CMakeLists.txt"
   sed -i -E 's/(python_requires=">=)3\.11/\13.10/' "${tree}/setup.py"
 fi
 
