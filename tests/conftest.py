@@ -1,12 +1,13 @@
 """Fixtures. Tests run the real command line, and through it the real rattler-build and solver."""
 
-import shutil
+import os
 
 import pytest
 from support import REPOSITORY, Sandbox
 
 from feedstock_gen.project.loader import load_project
 from feedstock_gen.tools.cache import Cache
+from feedstock_gen.tools.files import locked
 from feedstock_gen.tools.rattler_build import RattlerBuild
 
 
@@ -34,12 +35,15 @@ def built(tmp_path_factory):
     All builds go into one channel, `built.channel`; an unchanged job is built once. Leave the
     channel and its files as they are.
     """
-    shared = Sandbox.create(tmp_path_factory.mktemp("built") / "project")
+    base = tmp_path_factory.getbasetemp()
+    # pytest-xdist's workers each have a folder inside the run's.
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built"
+    with locked(root.with_suffix(".lock")):
+        shared = Sandbox(root) if root.exists() else Sandbox.create(root)
 
     def build(*arguments):
         (job,) = shared.json("build", *arguments)["jobs"]
         return job
 
     build.channel = shared.root / "output"
-    yield build
-    shutil.rmtree(shared.root)
+    return build
