@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/feedstock.schema.json
 format: 1
 prebuilt: onnxruntime-prebuilt
 axes: [cuda, tensorrt, slim, nccl]
@@ -29,6 +30,10 @@ releases:
     context: {dependencies: fetched}
     exclude:
       - {cuda: "<12", kind: incompatible, reason: Upstream dropped CUDA 11 in release 1.25.}
+      - cuda: "13.4"
+        without: slim
+        kind: incompatible
+        reason: Its kernels for architecture 120 do not compile under CUDA 13.4; upstream's pull request 32584 mended that after the release.
 
   "1.21.0":
     sources:
@@ -68,8 +73,6 @@ promises:
       markers: cuda
       loaded_after: libonnxruntime_providers_shared.so
     - {file: libonnxruntime_providers_cuda.so, markers: cuda, without: slim, kernels: true}
-    # conda-forge's 1.26 and 1.30 hold no PTX, though its 1.30 recipe asks for a bare 120.
-    - {file: libonnxruntime_providers_cuda.so, markers: cuda, release: ">1.22", ptx: false}
     - file: libonnxruntime_providers_cuda.so
       markers: cuda
       without: slim

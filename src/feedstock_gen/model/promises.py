@@ -40,8 +40,6 @@ class PromisedLibrary(Scope):
     file: Pattern
     kernels: bool = False
     """It holds GPU code for each architecture that the package was built for."""
-    ptx: bool = True
-    """Off where upstream's build turns a request for PTX into machine code alone."""
     links: Many[FileName] = ()
     """Shared libraries that it must link, as `libnvinfer`: a static copy does not count."""
     loads: Many[FileName] = ()

@@ -43,8 +43,6 @@ def _shortfalls(elf: Elf, promised: list[tuple[str, str]]) -> Iterator[str]:
 def check_architectures(package: Package, claims: Claims) -> Check:
     promised = re.findall(r"(\d{2,3}[af]?)(-real)?", (package.recorded or {}).get("gpu_archs", ""))
     holders = {path: elf for path, elf in package.elves.items() if elf.has_gpu_code}
-    if not all(library.ptx for library in claims.libraries):
-        promised = [(arch, "-real") for arch, _ in promised]
     if claims.libraries:
         kernels = (library.file for library in claims.libraries if library.kernels)
         bound = {path: elf for file in kernels for path, elf in package.binaries(file).items()}

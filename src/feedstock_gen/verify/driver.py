@@ -37,6 +37,7 @@ class Settings:
     model: "Model | None" = None
     archive_only: bool = False
     say: Callable[[str], None] = lambda _: None
+    install: bool = True
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class _Run:
         package, claims = build.package, build.claims
         if self.settings.archive_only:
             return _NoEnvironment("skipped", "--archive-only makes no environment")
+        if not self.settings.install:
+            return _NoEnvironment("skipped", "--no-install makes no environment")
         if package.prefix:
             if package.index.subdir in (machine.host_platform(), "noarch"):
                 return package.prefix
