@@ -161,7 +161,8 @@ jobs:
       - name: Index them, and check what the solver picks
         run: |
           feedstock-gen publish --output-dir "$RUNNER_TEMP/packages" --to "$RUNNER_TEMP/channel" \
-            --allow-licensed --check-picks
+            --allow-licensed
+          feedstock-gen verify --no-install "$RUNNER_TEMP/channel"
       - name: Keep the channel
         uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         with:

@@ -37,6 +37,9 @@ def verify(
     archive_only: Annotated[
         bool, typer.Option("--archive-only", help="Solve, download and install nothing.")
     ] = False,
+    no_install: Annotated[
+        bool, typer.Option("--no-install", help="Solve, but install and load nothing.")
+    ] = False,
     channel: options.ExtraChannels = None,
     cache_dir: options.CacheDir = None,
     as_json: options.Json = False,
@@ -47,8 +50,9 @@ def verify(
             "verify takes either packages or --prefix ENV",
             "For all that you have built: `feedstock-gen verify output`.",
         )
-    if archive_only and (gpu or prefix):
-        raise InputError(f"--archive-only cannot go with {'--gpu' if gpu else '--prefix'}")
+    if (archive_only or no_install) and (gpu or prefix):
+        option = "--archive-only" if archive_only else "--no-install"
+        raise InputError(f"{option} cannot go with {'--gpu' if gpu else '--prefix'}")
 
     from feedstock_gen.cli.progress import progress
     from feedstock_gen.tools.cache import Cache
@@ -67,7 +71,14 @@ def verify(
         channels = channels.with_first(options.output_folder(context, None))
     with progress() as reporter:
         settings = driver.Settings(
-            project, Cache.at(cache_dir), channels, gpu, loaded, archive_only, reporter.step
+            project,
+            Cache.at(cache_dir),
+            channels,
+            gpu,
+            loaded,
+            archive_only,
+            reporter.step,
+            install=not no_install,
         )
         if prefix:
             reports = driver.verify_prefix(settings, prefix)

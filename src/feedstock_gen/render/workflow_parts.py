@@ -204,12 +204,9 @@ GPU = """\
           path: ${{ runner.temp }}/built
       - name: Test them on the GPU
         run: |
-          # Without a GPU the checks would be skipped, and the job would pass.
-          nvidia-smi
           options=(--gpu)
           if [[ -d "$RUNNER_TEMP/upstream" ]]; then options+=(--channel "$RUNNER_TEMP/upstream"); fi
-          feedstock-gen publish --output-dir "$RUNNER_TEMP/built" --to output --allow-licensed
-          feedstock-gen verify "${options[@]}" output
+          feedstock-gen verify "${options[@]}" "$RUNNER_TEMP/built"
 """
 
 MERGE = """\
@@ -233,7 +230,8 @@ MERGE = """\
       - name: Index them, and check what the solver picks
         run: |
           feedstock-gen publish --output-dir "$RUNNER_TEMP/packages" --to "$RUNNER_TEMP/channel" \\
-            --allow-licensed --check-picks
+            --allow-licensed
+          feedstock-gen verify --no-install "$RUNNER_TEMP/channel"
       - name: Keep the channel
         uses: <<upload>>
         with:

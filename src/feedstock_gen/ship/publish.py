@@ -48,7 +48,7 @@ def _compare(package: PackageFile, published: str | None) -> Result:
     )
 
 
-def publish(
+def publish_packages(
     project: Project,
     packages: Sequence[PackageFile],
     destination: Destination,

@@ -1,6 +1,5 @@
 """A channel in an S3 bucket: its settings, reading it, and indexing it."""
 
-import asyncio
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from rattler.index import S3Credentials, index_s3
 
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
+from feedstock_gen.tools import solver
 
 _ADDRESS = re.compile(r"s3://([a-z0-9][a-z0-9.-]+)((?:/\w[\w.+-]*)*)/?", re.ASCII)
 _CHECK = "Check the bucket's name, S3_ENDPOINT_URL, S3_REGION and the keys."
@@ -123,6 +123,6 @@ class Bucket:
             self.style,
         )
         try:
-            asyncio.run(index_s3(self.address, credentials))
+            solver.wait(index_s3(self.address, credentials))
         except Exception as error:  # py-rattler's errors share no base class
             raise self._failure("index", error) from None
