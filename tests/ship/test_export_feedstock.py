@@ -1,0 +1,131 @@
+"""`export feedstock`, with the real conda-smithy and conda-forge-pinning."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from ruamel.yaml import YAML
+from ship_support import set_matrix
+
+from feedstock_gen.engine.planner import plan_recipe
+from feedstock_gen.model.errors import InputError
+from feedstock_gen.ship.export_folder import MANIFEST, exporting
+
+
+def _rendered(rattler_build, feedstock):
+    """Each package that the feedstock's CI would build, with what its script would be told."""
+    packages = []
+    for config in sorted(feedstock.glob(".ci_support/*.yaml")):
+        keys = YAML(typ="safe").load(config)
+        (platform,), (glibc,) = keys["target_platform"], keys["c_stdlib_version"]
+        command = [rattler_build.path, "build", "--render-only", "--recipe=recipe", "-m", config]
+        command += [f"--target-platform={platform}", f"--build-platform={platform}"]
+        result = subprocess.run(command, cwd=feedstock, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        for output in json.loads(result.stdout):
+            recipe = output["recipe"]
+            env = recipe["build"]["script"]["env"]
+            packages.append(
+                (
+                    platform,
+                    recipe["package"]["name"],
+                    recipe["package"]["version"],
+                    re.sub(r"_h[0-9a-f]{7}_", "_h*_", recipe["build"]["string"]),
+                    glibc,
+                    env.get("FEEDSTOCK_GPU_ARCHS", "None"),
+                    env.get("FEEDSTOCK_TENSORRT_VERSION", "None"),
+                )
+            )
+    return sorted(packages)
+
+
+def _planned(project, name):
+    recipe = project.recipes[name]
+    return sorted(
+        (
+            job.platform,
+            output.name,
+            job.release,
+            job.build_string(python),
+            job.glibc,
+            " ".join(job.gpu_archs) or "None",
+            job.libraries.get("tensorrt", "None"),
+        )
+        for job in plan_recipe(project, recipe).jobs
+        for output in recipe.outputs
+        for python in (job.pythons if output.per_python else [None])
+    )
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "onnxruntime",
+        *(pytest.param(n, marks=pytest.mark.slow) for n in ("example", "tensorrt", "nccl")),
+    ],
+)
+def test_smithy_renders_the_plans_variants(sandbox, rattler_build, tmp_path, name):
+    set_matrix(sandbox, channels=["https://example.invalid/t/hunter2/ours", "conda-forge"])
+    project, feedstock = sandbox.load(), tmp_path / "feedstock"
+    result = sandbox.run("export", "feedstock", name, "--to", feedstock)
+
+    jobs = plan_recipe(project, project.recipes[name]).jobs
+    assert len(list(feedstock.glob(".ci_support/*.yaml"))) == len(jobs)
+    assert _rendered(rattler_build, feedstock) == _planned(project, name)
+    for made_by_smithy in ("pixi.toml", ".github/workflows/conda-build.yml"):
+        assert (feedstock / made_by_smithy).is_file()
+    assert os.access(feedstock / "build-locally.py", os.X_OK)
+    assert not (feedstock / "recipe/recipe.in.yaml").exists()
+    config = (feedstock / "recipe/conda_build_config.yaml").read_text()
+    assert "c_compiler:" not in config, "the pinning gives that"
+    assert "https://example.invalid/ours,conda-forge" in config
+    files = [path for path in feedstock.rglob("*") if path.is_file()]
+    assert not any(b"hunter2" in path.read_bytes() for path in files)
+    assert "hunter2" not in result.stdout + result.stderr
+
+
+def test_refusals_change_nothing(sandbox):
+    sandbox.write("mine/README.md", "Mine.\n")
+    before = sandbox.snapshot()
+    for arguments, cause in [
+        (["--to", "mine"], "did not write"),
+        (["--to", "mine/README.md"], "is a file"),
+        (["example", "--to", "recipes/example/out"], "inside the recipe"),
+        (["onnxruntime-prebuilt", "--to", "out"], "Export onnxruntime instead"),
+    ]:
+        assert cause in sandbox.run("export", "feedstock", *arguments, code=2).stderr
+    assert sandbox.snapshot() == before
+
+
+def _export(target, files, kind="feedstock"):
+    with exporting(target, kind, "staged") as staged:
+        for name, text in files.items():
+            (staged / name).write_text(text)
+
+
+def test_a_second_export_changes_only_its_own_files(tmp_path):
+    _export(tmp_path, {"kept": "1", "stale": "1"})
+    (tmp_path / "mine").write_text("mine")
+    _export(tmp_path, {"kept": "2"})
+    assert {p.name: p.read_text() for p in tmp_path.glob("[!.]*")} == {"kept": "2", "mine": "mine"}
+
+    with pytest.raises(InputError, match=r"your changes .*: mine"):
+        _export(tmp_path, {"kept": "3", "mine": "3"})
+    (tmp_path / "kept").write_text("edited")
+    with pytest.raises(InputError, match=r"your changes .*: kept"):
+        _export(tmp_path, {})
+    with pytest.raises(InputError, match="did not write"):
+        _export(tmp_path, {}, "container")
+    assert (tmp_path / "kept").read_text() == "edited"
+
+
+def test_a_manifest_cannot_name_a_file_outside(tmp_path):
+    _export(tmp_path / "out", {"file": "same"})
+    (tmp_path / "file").write_text("same")
+    manifest = tmp_path / "out" / MANIFEST
+    manifest.write_text(manifest.read_text().replace('"file"', '"../file"'))
+    with pytest.raises(InputError):
+        _export(tmp_path / "out", {})
+    assert (tmp_path / "file").exists()
