@@ -25,7 +25,6 @@ from feedstock_gen.cli import (
     publish,
     render,
     verify,
-    verify,
 )
 from feedstock_gen.cli.console import show_error
 from feedstock_gen.model.errors import FeedstockError
