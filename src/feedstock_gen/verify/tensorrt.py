@@ -1,6 +1,7 @@
 """Which TensorRT a package runs on, and which data types that one has."""
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -56,7 +57,9 @@ def ask_installed(prefix: Path) -> TensorRT | None:
         script,
         prefix,
     ]
-    result = process.run(command, timeout=300)
+    # NVIDIA's libraries do not look for cuBLAS and cuDNN where conda puts them.
+    folders = filter(None, (str(prefix / "lib"), os.environ.get("LD_LIBRARY_PATH")))
+    result = process.run(command, env={"LD_LIBRARY_PATH": ":".join(folders)}, timeout=300)
     try:
         answer = json.loads(result.stdout.splitlines()[-1])
         return TensorRT(answer["version"], "as installed", answer["types"])
