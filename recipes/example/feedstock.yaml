@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/feedstock.schema.json
 format: 1
 axes: [cuda]
 build_number: 0

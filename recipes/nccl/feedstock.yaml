@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/feedstock.schema.json
 format: 1
 prebuilt: nccl-prebuilt
 library: nccl  # the releases are in variants/nccl.yaml

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/feedstock.schema.json
 format: 1
 origin: prebuilt
 library: tensorrt  # the releases are in variants/tensorrt.yaml

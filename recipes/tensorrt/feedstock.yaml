@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/feedstock.schema.json
 format: 1
 origin: repackaged
 prebuilt: tensorrt-prebuilt
@@ -7,7 +8,8 @@ axes: [cuda]
 build_number: 0
 
 costs:
-  - {disk_gb: 50, cpu_hours: 1}
+  # Estimates: the download, its unpacked files, the packages, and their test environments.
+  - {disk_gb: 50, disk_times_sources: 6, cpu_hours: 1}
 
 # What `verify` holds each package of these names to, whoever built it.
 promises:

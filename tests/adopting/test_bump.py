@@ -54,7 +54,7 @@ def test_a_catalogue_release_gets_its_source_and_wheels(sandbox, tmp_path):
     )
     (tmp_path / "v2.32.3-1.tar.gz").write_bytes(b"a stand-in")
     output = sandbox.run("bump", "nccl", "2.32.3-1", "--cache-dir", tmp_path / "cache").stdout
-    assert "--release 2.32.3.1" in output
+    assert "--release 2.32.3-1" in output
     plan = sandbox.run(
         "build", "nccl", "--prebuilt", "--release=2.32.3", "--variant=cuda130", "--dry-run"
     )

@@ -40,7 +40,7 @@ def test_the_driver_picks_the_variant_and_outputs_do_not_mix(built):
     for driver, variant in ((None, "cpu"), ("12.9", "cuda129"), ("13.0", "cuda130")):
         assert solve(driver, "example").startswith(f"{variant}_")
     with pytest.raises(solver.Unsolvable):
-        solve("13.0", "example=*=cpu*", "example-cpp=*=cuda130*")
+        solve("13.0", "example * cpu*", "example-cpp * cuda130*")
 
 
 def test_the_environments_nvcc_wins_and_archs_are_in_the_hash(

@@ -19,7 +19,7 @@ def prebuilt(built, variant):
 
 def test_the_cpu_package_installs_and_runs_a_model(built, tmp_path):
     prebuilt(built, "cpu")
-    prefix = install(tmp_path / "env", [built.channel], "onnxruntime=1.30.0=cpu_py312*", "pip")
+    prefix = install(tmp_path / "env", [built.channel], "onnxruntime 1.30.0 cpu_py312*", "pip")
     script = REPOSITORY / "recipes/onnxruntime/tests/run_model.py"
     output = subprocess.check_output([prefix / "bin/python", "-B", script], cwd=tmp_path)
     assert output.startswith(b"right output")
@@ -67,7 +67,7 @@ def test_onnxruntime_links_to_the_real_tensorrt_8(built, tmp_path):
     job = built("--prebuilt", "--release=1.16.3", "--variant=cuda118_tensorrt", "--python=3.10")
     assert {test["status"] for test in job["packages"][0]["tests"]} == {"passed"}
     prefix = install(
-        tmp_path / "env", [built.channel], "onnxruntime=*=*tensorrt*", "python 3.10.*", cuda="11.8"
+        tmp_path / "env", [built.channel], "onnxruntime * *tensorrt*", "python 3.10.*", cuda="11.8"
     )
     script = (
         "import onnxruntime, onnxruntime.datasets as d\n"

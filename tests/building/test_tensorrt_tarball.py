@@ -94,6 +94,7 @@ def test_the_tarball_becomes_conda_forges_packages(sandbox, tmp_path, version, s
             ]
 
     # output/ now serves ONNX Runtime, which asks for these by conda-forge's names.
+    sandbox.edit("recipes/onnxruntime/feedstock.yaml", "gb: 6, disk_gb: 30", "gb: 1, disk_gb: 1")
     selection = ("--variant=cuda130_tensorrt", f"--tensorrt={version}", "--python=3.12")
     (checked,) = sandbox.json("check", *selection, f"--source=onnxruntime={libraries}")["jobs"]
     assert {"name": "host requirements", "status": "passed", "detail": ""} in checked["checks"]

@@ -100,6 +100,8 @@ def test_unquoted_versions_are_read_as_typed(sandbox):
     [
         (MATRIX, 'glibc: "2.28"', "python: 3.12", "duplicate key 'python'"),
         (MATRIX, "    library: tensorrt", "\tlibrary: tensorrt", "tab"),
+        (MATRIX, "format: 1", "format:\xa01", "no-break space"),
+        (MATRIX, 'glibc: "2.28"', "glibc:", "glibc is empty"),
         (MATRIX, '"13.0"]', "13]", "ambiguous"),
         (MATRIX, '"13.0"]', "13.9]", "unknown CUDA '13.9'"),
         (MATRIX, "platforms:", "platform:", "Perhaps you meant 'platforms'"),

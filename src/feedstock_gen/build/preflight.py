@@ -1,5 +1,6 @@
 """`check`: finds in seconds what would stop a job hours in."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -32,6 +33,9 @@ def parallel_jobs(request: Request) -> tuple[int, str]:
 def _resources(request: Request) -> Iterator[Check]:
     cost = cost_of(request.recipe, request.job)
     disk, memory = cost.disk_gb or 0, cost.memory_per_compiler_gb or 0
+    sizes = [source.size for source in request.job.sources]
+    if cost.disk_times_sources and all(sizes):
+        disk = math.ceil(cost.disk_times_sources * sum(filter(None, sizes)) / machine.GB)
     free = machine.free_disk(request.cache.work) / machine.GB
     detail = f"needs about {disk:g} GB, and {request.cache.work} has {free:.0f} GB"
     if free >= disk:

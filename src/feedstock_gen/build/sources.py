@@ -41,7 +41,7 @@ def _given_source(name: str, path: Path, listed: list[JobSource], cache: Cache) 
         raise InputError(f"--source {name}: {path} does not exist")
     digest = _remembered_sha256(path, cache)
     if source := next((source for source in listed if digest in source.sha256), None):
-        return replace(source, sha256=(digest,))
+        return replace(source, sha256=(digest,), size=path.stat().st_size)
     expected = dict.fromkeys(f"  {s.file}: {' or '.join(s.sha256)}" for s in listed)
     raise WorkError(
         "\n".join(

@@ -9,7 +9,7 @@ from feedstock_gen.engine.combination import Choices, decide
 from feedstock_gen.engine.findings import holds
 from feedstock_gen.engine.libraries import find_release
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.feedstock import Cost
+from feedstock_gen.model.feedstock import Condition, Cost
 from feedstock_gen.model.fields import NO_CUDA, gpu_arch, platform_name, python_version
 from feedstock_gen.model.plan import Exclusion, Job, Plan, Selection, Variant
 from feedstock_gen.model.project import Project, Recipe
@@ -154,5 +154,5 @@ def cost_of(recipe: Recipe, job: Job) -> Cost:
     figures = {"memory_per_compiler_gb": 1.0, "disk_gb": 2.0, "cpu_hours": 0.1}
     for cost in recipe.feedstock.costs:
         if holds(cost, job.platform, job.variant):
-            figures |= cost.model_dump(include=set(figures), exclude_none=True)
+            figures |= cost.model_dump(exclude=set(Condition.model_fields), exclude_none=True)
     return Cost.model_validate(figures)

@@ -50,6 +50,8 @@ class Cost(Condition):
 
     memory_per_compiler_gb: Amount | None = None
     disk_gb: Amount | None = None
+    disk_times_sources: Amount | None = None
+    """Where the sources' sizes are known, that many times their size replaces `disk_gb`."""
     cpu_hours: Amount | None = None
 
 

@@ -38,6 +38,8 @@ def _cause(model: type[BaseModel], error: Any) -> str:
             return f"{where} is missing"
         case "value_error":
             return f"{where}: {error['ctx']['error']}"
+        case _ if error["input"] is None:
+            return f"{where} is empty; give it a value, or remove the line"
         case "model_type" | "dict_type":
             return f"{where}: expected `key: value` lines"
         case "string_type":

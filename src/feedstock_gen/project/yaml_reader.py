@@ -161,6 +161,9 @@ def parse(text: str, file: str) -> Document:
         line = mark.line + 1 if mark else 1
         if re.match(r" *\t", "".join(text.split("\n")[line - 1 : line])):
             raise _refuse(file, line, "indented with a tab; YAML takes only spaces") from None
+        if found := re.search(r"^[^#\n]*\xa0", text, re.MULTILINE):
+            line = text.count("\n", 0, found.end()) + 1
+            raise _refuse(file, line, "a no-break space; YAML takes only plain ones") from None
         cause = ", ".join(part for part in (error.context, error.problem) if part)
         raise _refuse(file, line, f"not valid YAML: {cause}") from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
