@@ -32,8 +32,8 @@ Run = dict[str, Any]
 
 # Sourced by build.sh after CMake has configured: every Nth object, in the order of their names.
 SAMPLE = """
-mapfile -t objects < <(ninja -C "${{build}}" -t commands | sed -nE 's/.* -o ([^ ]+\\.o) -c .*/\\1/p' |
-  LC_ALL=C sort | awk 'NR % {every} == 0')
+mapfile -t objects < <(ninja -C "${{build}}" -t commands |
+  sed -nE 's/.* -o ([^ ]+\\.o) -c .*/\\1/p' | LC_ALL=C sort | awk 'NR % {every} == 0')
 cmake --build "${{build}}" --target "${{objects[@]}}"
 echo "error: stopping after the benchmark's sample" && exit 1
 """
@@ -178,9 +178,7 @@ def measure(benchmark: Benchmark) -> None:
     print(f"\ncold cpu build, C++ and one Python: {cold:.0f} s of CPU")
     for title, ratio in rows.items():
         print(f"{title:<40}{ratio:7.1%}")
-    print(
-        f"{'an unchanged job':<40}{unchanged['cpu']:5.1f} s of CPU, {unchanged['wall']:.1f} s in all"
-    )
+    print(f"{'an unchanged job':<40}{unchanged['cpu']:5.1f} s CPU, {unchanged['wall']:.1f} s wall")
 
 
 def main() -> None:

@@ -60,7 +60,7 @@ x-host: &host
       - libnvinfer-plugin-devel ${{ tensorrt_version }}.*
       - libnvonnxparser-devel ${{ tensorrt_version }}.*
   - if: nccl_enabled
-    then: nccl
+    then: nccl >=2  # a bare name would be pinned to the value of the nccl axis
 
 # Upstream looks for cuDNN even where the slim provider does not link it.
 x-unlinked: &unlinked

@@ -107,7 +107,7 @@ outputs:
             - libnvinfer-plugin-devel ${{ tensorrt_version }}.*
             - libnvonnxparser-devel ${{ tensorrt_version }}.*
         - if: nccl_enabled
-          then: nccl
+          then: nccl >=2 # a bare name would be pinned to the value of the nccl axis
       run:
         - if: cuda_enabled
           then:
@@ -230,7 +230,7 @@ outputs:
             - libnvinfer-plugin-devel ${{ tensorrt_version }}.*
             - libnvonnxparser-devel ${{ tensorrt_version }}.*
         - if: nccl_enabled
-          then: nccl
+          then: nccl >=2 # a bare name would be pinned to the value of the nccl axis
         - python
         - numpy >=2
         - packaging

@@ -17,8 +17,3 @@ promises:
       release: "8"
       files: "libnvinfer_builder_resource*"
       reason: NVIDIA's binary asks for it and may not be changed; glibc 2.41 and later refuse it.
-    - check: sonames
-      packages: libnvinfer-plugin
-      release: "8"
-      files: ["libcublas*", "libcudnn*"]
-      reason: They come with libnvinfer, which it pins exactly.

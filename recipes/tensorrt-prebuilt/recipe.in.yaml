@@ -7,6 +7,13 @@ recipe:
   name: tensorrt-prebuilt
   version: ${{ version }}
 
+# TensorRT 8 uses cuDNN and cuBLAS.
+x-cuda-libraries: &cuda_libraries
+  - if: major == 8
+    then:
+      - cudnn >=8.3,<9
+      - ${{ "cudatoolkit" if cuda_major < 12 else "libcublas" }}
+
 # patchelf corrupts these libraries, so they stay byte for byte NVIDIA's.
 x-untouched: &untouched
   script: build.sh
@@ -28,10 +35,7 @@ outputs:
       run:
         - libgcc
         - libstdcxx
-        - if: major == 8
-          then:
-            - cudnn >=8.3,<9
-            - ${{ "cudatoolkit" if cuda_major < 12 else "libcublas" }}
+        - *cuda_libraries
     tests:
       - package_contents:
           files:
@@ -53,6 +57,7 @@ outputs:
         - unzip
       run:
         - libnvinfer ==${{ version }}
+        - *cuda_libraries
     tests:
       - package_contents:
           files:

@@ -109,6 +109,10 @@ outputs:
             - cuda-version >=${{ cuda_compiler_version }},<${{ cuda_major + 1 }}
         - __glibc >=${{ c_stdlib_version }}
         - libnvinfer ==${{ version }}
+        - if: major == 8
+          then:
+            - cudnn >=8.3,<9
+            - ${{ "cudatoolkit" if cuda_major < 12 else "libcublas" }}
       run_constraints:
         - libnvinfer ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}

@@ -8,6 +8,13 @@ recipe:
   name: tensorrt
   version: ${{ version }}
 
+# TensorRT 8 uses cuDNN and cuBLAS.
+x-cuda-libraries: &cuda_libraries
+  - if: major == 8
+    then:
+      - cudnn >=8.3,<9
+      - ${{ "cudatoolkit" if cuda_major < 12 else "libcublas" }}
+
 # patchelf corrupts these libraries, so they stay byte for byte NVIDIA's.
 x-untouched: &untouched
   script: build.sh
@@ -26,10 +33,7 @@ outputs:
       run:
         - libgcc
         - libstdcxx
-        - if: major == 8
-          then:
-            - cudnn >=8.3,<9
-            - ${{ "cudatoolkit" if cuda_major < 12 else "libcublas" }}
+        - *cuda_libraries
     tests:
       - package_contents:
           files:
@@ -49,6 +53,7 @@ outputs:
     requirements:
       run:
         - libnvinfer ==${{ version }}
+        - *cuda_libraries
     tests:
       - package_contents:
           files:
@@ -124,6 +129,7 @@ outputs:
     build: *untouched
     requirements:
       run:
+        - libnvinfer ==${{ version }}
         - libnvinfer-plugin ==${{ version }}
         - libnvonnxparser ==${{ version }}
     tests:

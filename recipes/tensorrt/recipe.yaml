@@ -124,6 +124,10 @@ outputs:
             - cuda-version >=${{ cuda_compiler_version }},<${{ cuda_major + 1 }}
         - __glibc >=${{ c_stdlib_version }}
         - libnvinfer ==${{ version }}
+        - if: major == 8
+          then:
+            - cudnn >=8.3,<9
+            - ${{ "cudatoolkit" if cuda_major < 12 else "libcublas" }}
       run_constraints:
         - libnvinfer ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
@@ -381,6 +385,7 @@ outputs:
             - __cuda
             - cuda-version >=${{ cuda_compiler_version }},<${{ cuda_major + 1 }}
         - __glibc >=${{ c_stdlib_version }}
+        - libnvinfer ==${{ version }}
         - libnvinfer-plugin ==${{ version }}
         - libnvonnxparser ==${{ version }}
       run_constraints:

@@ -47,6 +47,14 @@ def test_a_source_is_hashed_and_the_files_form_is_kept(sandbox, tmp_path):
     assert raw.count(b"#") == text.count("#")
 
 
+def test_a_dependency_with_a_like_version_keeps_its_hash(sandbox):
+    source = f"{{url: 'file:///dep-11.0.tar.gz', sha256: {'a' * 64}}}"
+    sandbox.add_tiny_recipe(feedstock=f"releases:\n  '1.0':\n    sources: {{dep: {source}}}\n")
+    sandbox.run("bump", "tiny", "1.1")
+    old, new = sandbox.load().recipe("tiny").feedstock.releases.values()
+    assert old == new
+
+
 def test_a_catalogue_release_gets_its_source_and_wheels(sandbox, tmp_path):
     path = sandbox.root / "variants/nccl.yaml"
     path.write_text(

@@ -36,6 +36,26 @@ def test_an_unchanged_job_is_known_by_its_inputs_and_its_bytes(sandbox, tmp_path
     assert result_of(build(sandbox), tmp_path / "x") == "one"
 
 
+def test_a_linked_file_counts_by_what_it_points_to(sandbox, tmp_path):
+    sandbox.add_tiny_recipe('cp "$RECIPE_DIR/linked" "$RESULT"')
+    (sandbox.root / "recipes/tiny/linked").symlink_to(tmp_path / "target")
+    (sandbox.root / "recipes/tiny/.#build.sh").symlink_to("an editor's lock")
+    for text in ("one", "two"):
+        (tmp_path / "target").write_text(text)
+        job = build(sandbox)
+        assert result_of(job, tmp_path / "x") == text
+    assert re.search(r" tiny=1\.0=cpu_h\w{7}_0$", job["install"])
+
+
+def test_a_damaged_index_is_named_and_can_be_mended(sandbox):
+    sandbox.add_tiny_recipe()
+    build(sandbox)
+    sandbox.write("output/linux-64/repodata.json", "")
+    assert "repodata.json is damaged" in sandbox.run(*BUILD, code=1).stderr
+    (sandbox.root / "output/linux-64/repodata.json").unlink()
+    assert not build(sandbox)["up_to_date"]
+
+
 def test_a_package_enters_the_channel_only_after_its_tests(sandbox):
     tests = "tests:\n  - package_contents: {files: [share/tiny.txt]}\n"
     sandbox.add_tiny_recipe(

@@ -65,6 +65,8 @@ def test_catalog_says_what_is_unknown(sandbox):
         ("build --variant cuda130 --tensorrt 10.14", "does not use tensorrt"),
         ("build --variant cpu --source onxruntime=.", "Perhaps you meant 'onnxruntime'"),
         ("build --variant cpu --channel ./nowhere", "is not indexed"),
+        ("build --variant cpu --channel ~nobody9/c", "is not indexed"),
+        ("check example --channel conda-forge::x", "is not a channel"),
         ("build example --variant cpu --prebuilt", "no sibling"),
         ("build tensorrt --variant cuda130", "docs.nvidia.com"),
     ],
@@ -82,6 +84,22 @@ def test_dry_run_touches_nothing(sandbox, tmp_path):
     assert "onnxruntime-1.30.0-cuda130_tensorrt_py312_h*_200" in result.stdout
     assert sandbox.snapshot() == before
     assert not (tmp_path / "cache").exists()
+
+
+def test_a_password_is_not_shown_whatever_the_user_name(sandbox):
+    channel = "https://me@example.org:SEKRET@example.org/c"
+    result = sandbox.run("build", "--variant=cpu", "--dry-run", "--channel", channel)
+    assert ", https://example.org/c, " in result.stdout
+
+
+def test_the_nccl_axis_asks_for_the_nccl_package(sandbox):
+    sandbox.write("empty/noarch/repodata.json", "{}")
+    sandbox.edit("variants/matrix.yaml", "[conda-forge]", "./empty")
+    arguments = ("--variant=cuda130_nccl", "--python=none", "--source=onnxruntime=empty")
+    (job,) = sandbox.json("check", *arguments, code=1)["jobs"]
+    assert checks_of(job)["plan"]["status"] == "passed"
+    assert "'nccl >=2'" in checks_of(job)["host requirements"]["detail"]
+    assert "build nccl --variant cuda130" in checks_of(job)["host requirements"]["detail"]
 
 
 def checks_of(job):

@@ -150,6 +150,12 @@ def test_prebuilt_refusals_name_the_way_that_works(project):
     assert request(project, "cpu", prebuilt).pythons == PYTHONS[1:]
 
 
+def test_a_final_release_comes_after_its_candidates(sandbox):
+    releases = "{2.0.0rc1: {}, 2.0.0: {}, 2.0.0b2: {}, 1.9.9: {}}"
+    sandbox.add_tiny_recipe(feedstock=f"releases: {releases}")
+    assert request(sandbox.load(), "cpu", "tiny").release == "2.0.0"
+
+
 def test_a_wheel_raises_the_glibc(project):
     assert request(project, "cuda130", "onnxruntime-prebuilt", "linux-aarch64").glibc == "2.34"
 

@@ -111,6 +111,10 @@ def test_unquoted_versions_are_read_as_typed(sandbox):
         (FEEDSTOCK, "format: 1", "format: 2\nfuture: yes", "upgrade feedstock-gen"),
         (FEEDSTOCK, "tested_cuda:", "testedcuda:", "Perhaps you meant 'tested_cuda'"),
         (FEEDSTOCK, HASH, "abc", "not a sha256"),
+        (FEEDSTOCK, "when: {markers: cuda,", "when: {python: 3.12,", "unknown key 'python'"),
+        (MATRIX, "[conda-forge]", "https://me:SEK/RET@example.org/c", "percent-encode"),
+        (MATRIX, "[conda-forge]", "https://example.org/api/t/SEKRET/c", "percent-encode"),
+        (MATRIX, "[conda-forge]", "https://example.org/c?token=SEKRET", "percent-encode"),
         (FEEDSTOCK, "[slim, nccl]", "[slim, nccll]", "Perhaps you meant 'nccl'"),
         (TEMPLATE, "      script: build.sh", "      number: 3", "build.number is generated"),
     ],
@@ -121,6 +125,24 @@ def test_a_mistake_has_its_file_line_and_cause(sandbox, path, old, new, cause):
     (problem,) = problems(sandbox)
     assert problem.startswith(f"{path}:{line}: ")
     assert cause in problem
+    assert "SEK" not in problem
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "cause"),
+    [
+        (FEEDSTOCK, "file: SafeInt.hpp", "file: onnx-1.17.0.tar.gz", "are both named"),
+        (MATRIX, "axes:\n", "axes:\n  profile: {}\n", "already means something"),
+        ("recipes/onnxruntime/recipe.in.yaml", "nccl >=2", "nccl", "pinned to that axis"),
+        (TEMPLATE, "about:", "extra: {day: 2024-02-30}\nabout:", "not valid YAML"),
+        (TEMPLATE, "outputs:\n", "outputs:\n  - staging: x\n", "staging: expected"),
+        (TEMPLATE, "outputs:\n", "outputs: [staging: {name: a}]\nx-old:\n", "makes a package"),
+    ],
+)
+def test_what_would_break_later_is_refused_now(sandbox, path, old, new, cause):
+    sandbox.edit(path, old, new)
+    with pytest.raises(ProjectError, match=cause):
+        project_files(sandbox.load())
 
 
 def test_all_mistakes_come_in_one_go(sandbox):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from feedstock_gen.build.dependencies import Shortfall, shortfall
 from feedstock_gen.build.outputs import RenderedOutput, agreement, read_outputs
@@ -44,7 +45,11 @@ def _resources(request: Request) -> Iterator[Check]:
         yield Check("disk", "failed", f"{detail}. Run `feedstock-gen clean`, or move --cache-dir.")
     free = machine.free_memory() / machine.GB
     detail = f"needs {memory:g} GB a compiler, and {free:.0f} GB are free"
-    yield Check("memory", "passed" if free >= memory else "failed", detail)
+    if free >= memory:
+        yield Check("memory", "passed", detail)
+    else:
+        status: Literal["warning", "failed"] = "warning" if request.jobs else "failed"
+        yield Check("memory", status, f"{detail}. `build --jobs 1` tries all the same.")
 
 
 @dataclass(frozen=True)

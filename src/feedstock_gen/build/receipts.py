@@ -10,7 +10,7 @@ from feedstock_gen import __version__
 from feedstock_gen.build.request import Check, Package, Request
 from feedstock_gen.build.workspace import rendered_files
 from feedstock_gen.tools.channels import local_folder, local_records
-from feedstock_gen.tools.files import folder_digest, sha256_of
+from feedstock_gen.tools.files import recipe_hashes, sha256_of
 
 STATE_FOLDER = ".feedstock-gen"
 
@@ -31,7 +31,7 @@ def inputs_digest(request: Request) -> str:
     inputs = {
         "feedstock-gen": __version__,
         "rendered": rendered,
-        "folder": folder_digest(request.recipe.folder, leave_out=rendered),
+        "folder": recipe_hashes(request.recipe.folder, leave_out=rendered),
         "channels": request.channels.public,
         "dependencies": _local_dependencies(request),
         "tuning": os.environ.get("FEEDSTOCK_TUNING"),

@@ -66,7 +66,7 @@ def with_given_sources(
         if not listed:
             hint = suggest(name, dict.fromkeys(source.name for source in all_sources))
             raise InputError(f"--source: this job has no source {name!r}", hint)
-        path = Path(text).expanduser().resolve()
+        path = Path(os.path.expanduser(text)).resolve()
         given = _given_source(name, path, listed, cache)
         replacements |= {s: given for s in listed if given.is_folder or s.file == given.file}
         paths[given.file] = path

@@ -16,7 +16,7 @@ from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.plan import Plan
 from feedstock_gen.render.files import recipe_files
 from feedstock_gen.tools import process
-from feedstock_gen.tools.files import folder_files, locked, uninterrupted
+from feedstock_gen.tools.files import files_through_links, locked, uninterrupted
 
 # The user's settings that reach the build script, which rattler-build would otherwise hide.
 _PASSED_ON = ("CCACHE_", "FEEDSTOCK_TUNING", "FEEDSTOCK_PROFILE", "FEEDSTOCK_SAMPLE")
@@ -60,15 +60,12 @@ class Workspace:
     def write_recipe(self) -> None:
         folder = self.request.recipe.folder
         rendered = rendered_files(self.request)
-        for file in folder_files(folder):
+        for file in files_through_links(folder):
             target = self.recipe / file.relative_to(folder)
             target.parent.mkdir(parents=True, exist_ok=True)
-            if file.is_dir():
-                shutil.copytree(file, target)
-            else:
-                # Not its mode as such: the bundled project may be read-only.
-                shutil.copyfile(file, target)
-                target.chmod(0o755 if file.stat().st_mode & 0o100 else 0o644)
+            # Not its mode as such: the bundled project may be read-only.
+            shutil.copyfile(file, target)
+            target.chmod(0o755 if file.stat().st_mode & 0o100 else 0o644)
         for name, text in rendered.items():
             (self.recipe / name).parent.mkdir(exist_ok=True)
             (self.recipe / name).write_text(text, encoding="utf-8")

@@ -37,11 +37,13 @@ def plan_text(request: Request) -> str:
 def install_line(request: Request, outcome: Outcome) -> str:
     """With several Pythons built, the solver takes the one that fits the environment."""
     job = request.job
-    built = {Path(package.file).name.rsplit("-", 2)[0] for package in outcome.packages}
+    builds: dict[str, list[str]] = {}
+    for package in outcome.packages:
+        name, version, build = Path(package.file).stem.rsplit("-", 2)
+        builds.setdefault(f"{name}={version}", []).append(build)
     specs = [
-        f"{output.name}={job.release}={job.variant.name}_{'py*' if output.per_python else 'h*'}"
-        for output in request.recipe.outputs
-        if output.name in built
+        f"{start}={found[0] if len(found) == 1 else f'{job.variant.name}_py*'}"
+        for start, found in builds.items()
     ]
     channels = [word for each in request.all_channels.public for word in ("-c", each)]
     return shlex.join(["conda", "install", *channels, *specs])

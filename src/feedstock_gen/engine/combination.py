@@ -109,7 +109,8 @@ class _Decision:
 
     def apply_rules(self, release: Release, python: str | None, findings: Findings) -> None:
         for rule in (*self.recipe.feedstock.exclude, *release.exclude):
-            if holds(rule, self.platform, self.variant, python):
+            binds = in_range(python, rule.python) if python and rule.python else not rule.python
+            if binds and holds(rule, self.platform, self.variant):
                 findings.refuse(rule.kind, rule.reason)
 
     def pick_pythons(self, version: str, release: Release) -> tuple[list[str], list[Exclusion]]:

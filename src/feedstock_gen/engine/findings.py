@@ -29,13 +29,10 @@ def cuda_in(cuda: str, wanted: str) -> bool:
     return cuda == wanted if NO_CUDA in (cuda, wanted) else in_range(cuda, wanted)
 
 
-def holds(condition: Condition, platform: str, variant: Variant, python: str | None = None) -> bool:
+def holds(condition: Condition, platform: str, variant: Variant) -> bool:
     return (
         (not condition.platform or platform in condition.platform)
         and (condition.cuda is None or cuda_in(variant.cuda, condition.cuda))
-        and (
-            condition.python is None or (python is not None and in_range(python, condition.python))
-        )
         and all(variant.has(marker) for marker in condition.markers)
         and not any(variant.has(marker) for marker in condition.without)
     )

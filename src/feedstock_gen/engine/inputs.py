@@ -10,8 +10,7 @@ WHEEL = "wheel"
 
 
 def job_source(name: str, source: Source, release: str, size: int | None = None) -> JobSource:
-    url = source.url.replace("{version}", release) if source.url else None
-    file = source.file or (url or "").partition("?")[0].rstrip("/").rpartition("/")[2]
+    url, file = source.address(release), source.file_name(release)
     return JobSource(name, file, source.sha256, url, source.index, size=size, note=source.note)
 
 

@@ -62,10 +62,13 @@ class Picker:
             for tags in filter(None, map(wheel_tags, wheels.files))
         )
 
+    def _is_refused(self, version: str) -> bool:
+        return bool(self.need.works and not in_range(version, self.need.works))
+
     def _examine(self, version: str) -> Findings:
         findings = Findings()
         name = f"{self.library.title} {short(version)}"
-        if self.need.works and not in_range(version, self.need.works):
+        if self._is_refused(version):
             findings.refuse(
                 "incompatible",
                 f"{self.user} needs {self.library.title} {self.need.works}, not {short(version)}",
@@ -110,9 +113,8 @@ class Picker:
     def pick(self, pinned: str | None, findings: Findings) -> str | None:
         """`pinned` is a release of the catalogue. None means that `findings` has the reasons."""
         title = self.library.title
-        version = (
-            pinned or self._best() or next(filter(self._is_available, self._newest_first()), None)
-        )
+        available = filter(self._is_available, self._newest_first())
+        version = pinned or self._best() or min(available, key=self._is_refused, default=None)
         if version is None:
             findings.refuse("no-artifact", f"{title} has {self._nothing()}")
             return None

@@ -38,7 +38,7 @@ def library_table(library: Library, cuda: str | None) -> dict[str, Any]:
                     "min_arch": release.min_arch,
                     "files": [
                         file.model_dump(exclude={"index", "note"})
-                        | {"file": file.file or str(file.url).rpartition("/")[2]}
+                        | {"file": file.file_name(version)}
                         | {"sha256": file.sha256[0]}
                         for file in files
                     ],

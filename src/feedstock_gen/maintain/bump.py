@@ -77,10 +77,12 @@ def _nearest(releases: Iterable[str], version: str) -> str:
     return next((r for r in reversed(ordered) if version_key(r) < version_key(version)), ordered[0])
 
 
-def _spellings(old: str, new: str) -> dict[str, str]:
-    """How the two versions may be written in an address: NCCL's 2.31.2.1 is tagged 2.31.2-1."""
+def _with_version(text: str, old: str, new: str) -> str:
+    """Replaces the whole version, also as tagged: NCCL's 2.31.2.1 is 2.31.2-1 in an address."""
     dashed = ["-".join(version.rsplit(".", 1)) for version in (old, new)]
-    return {old: new, dashed[0]: dashed[1]}
+    for before, after in {old: new, dashed[0]: dashed[1]}.items():
+        text = re.sub(rf"(?<![\d.]){re.escape(before)}(?!\.?\d)", after, text)
+    return text
 
 
 def _new_entry(
@@ -94,9 +96,7 @@ def _new_entry(
     """The old release's text, with what belongs to its version replaced."""
 
     def renamed(text: str | None, release: str) -> str | None:
-        for before, after in _spellings(old, release).items():
-            text = text and text.replace(before, after)
-        return text and text.replace("{version}", release)
+        return text and _with_version(text, old, release).replace("{version}", release)
 
     for source in sources:
         url, file = renamed(source.url, new), renamed(source.file, new)
@@ -120,9 +120,7 @@ def _new_entry(
             pattern = rf"(version: *)[\"']?{re.escape(wheels.version)}[\"']?"
             entry = re.sub(pattern, rf"\g<1>{json.dumps(version)}", entry)
 
-    for before, after in _spellings(old, new).items():
-        entry = re.sub(rf"(?<![\d.]){re.escape(before)}(?!\.?\d)", after, entry)
-    return entry
+    return _with_version(entry, old, new)
 
 
 def _catalog_file(project: Project, library: str) -> Path:

@@ -19,9 +19,13 @@ _GITIGNORE = "# Built packages, and downloads that were put here by hand.\n/outp
 def own_requirement() -> str:
     """How pip got this feedstock-gen, so that the project's CI can get the same."""
     origin = json.loads(metadata.distribution("feedstock-gen").read_text("direct_url.json") or "{}")
+    if not origin:
+        return f"feedstock-gen=={__version__}"
+    # The user of an SSH address is no secret, and is needed.
+    url: str = origin["url"] if origin["url"].startswith("ssh:") else redact(origin["url"])
     if vcs := origin.get("vcs_info"):
-        return f"{vcs['vcs']}+{redact(origin['url'])}@{vcs['commit_id']}"
-    return redact(origin["url"]) if origin else f"feedstock-gen=={__version__}"
+        return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    return url
 
 
 def _new_files() -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field
 
 from feedstock_gen.model.feedstock import Amount, Condition
 from feedstock_gen.model.fields import Data, Many, Name, channel_name, matching
@@ -47,11 +47,6 @@ class Runner(Condition):
     memory_gb: Amount = 16
     disk_gb: Amount = 14
     hours: Annotated[float, Field(ge=1, le=120)] = 6
-
-    @field_validator("python")
-    @classmethod
-    def _takes_whole_jobs(cls, _python: str | None) -> None:
-        raise ValueError("one job builds all its Pythons, so a runner cannot be chosen by Python")
 
 
 HOSTED_RUNNERS = (

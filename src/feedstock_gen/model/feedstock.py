@@ -33,7 +33,6 @@ class Condition(Data):
     platform: Many[Platform] = ()
     cuda: CudaRange | None = None
     """A version, a range (which no CPU build is in), or none."""
-    python: Range | None = None
     markers: Many[Marker] = ()
     """Axes that are on; `cuda` stands for any CUDA."""
     without: Many[Marker] = ()
@@ -41,6 +40,8 @@ class Condition(Data):
 
 
 class Rule(Condition):
+    python: Range | None = None
+    """Leaves out only these Pythons."""
     kind: ExclusionKind
     reason: Annotated[Prose, Field(min_length=1)]
 

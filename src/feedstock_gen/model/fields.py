@@ -21,6 +21,7 @@ _PLATFORM_ALIASES = {
     **dict.fromkeys(("x86-64", "amd64", "x64", "linux-x86-64", "linux64"), "linux-64"),
     **dict.fromkeys(("aarch64", "arm64", "sbsa", "linux-arm64"), "linux-aarch64"),
 }
+_ADDRESS = re.compile(r"[a-z0-9+]+://([^/\s]*@)?(?:[\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^?#@\s]*)?")
 
 
 class Data(BaseModel):
@@ -81,6 +82,14 @@ def sha256_hex(text: str) -> str:
 def channel_name(text: str) -> str:
     if not text or text.startswith("-") or re.search(r"[\x00-\x1f\x7f$`\"'\\{}]", text):
         raise ValueError("a channel is a name, an address or a folder, without $ ` \" ' \\ { }")
+    if "://" in text and not text.startswith("file:"):
+        # Credentials in any other form could be neither handed on nor kept out of the logs.
+        address = _ADDRESS.fullmatch(text)
+        if not address or "/t/" in (address[3] or "")[1:]:
+            raise ValueError(
+                "a channel's address is SCHEME://[USER:PASSWORD@]HOST[:PORT][/t/TOKEN]/PATH; "
+                "percent-encode a password, or store credentials with `rattler-build auth login`"
+            )
     return text
 
 

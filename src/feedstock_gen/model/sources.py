@@ -61,6 +61,13 @@ class Source(Data):
     note: Prose = ""
     """How to get the file, if it cannot be downloaded."""
 
+    def address(self, release: str) -> str | None:
+        return self.url and self.url.replace("{version}", release)
+
+    def file_name(self, release: str) -> str:
+        path = (self.address(release) or "").partition("?")[0]
+        return self.file or path.rstrip("/").rpartition("/")[2]
+
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if not self.sha256:

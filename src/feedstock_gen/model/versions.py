@@ -20,6 +20,10 @@ _CLAUSE = re.compile(r"(>=|<=|==|!=|>|<)?([0-9]{1,9}(?:\.[0-9]{1,9})*)(?:\.\*)?"
 
 @lru_cache(maxsize=4096)
 def version_key(version: str) -> Key:
+    if early := re.fullmatch(r"([0-9.]*[0-9])(dev|a|b|rc)([0-9]{1,9})", version):
+        # Just below its final release, and above all that come before that.
+        *start, last = version_key(early[1])
+        return (*start, last - 1, 10**9, ("dev", "a", "b", "rc").index(early[2]), int(early[3]))
     return tuple(int(part) for part in re.findall(r"[0-9]{1,9}", version))
 
 

@@ -125,7 +125,7 @@ class _Loader:
                 )
         with self.collecting():
             source = self.read(folder, "recipe.in")
-            self.problems += template.problems_of(source)
+            self.problems += template.problems_of(source, feedstock.axes if feedstock else ())
             outputs = template.outputs_of(source)
             if variants and not variants.python and any(o.per_python for o in outputs):
                 cause = f"{folder.name} builds for Python, so `python` needs at least one version"

@@ -1,5 +1,6 @@
 """Checks that each name in the project's files stands for something that exists."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from feedstock_gen.model.errors import Problem, suggest
@@ -9,44 +10,11 @@ from feedstock_gen.model.variants import Variants
 from feedstock_gen.project.validation import Locate
 from feedstock_gen.project.yaml_reader import KeyPath
 
-# An axis becomes a variant key and a Jinja name, where these already mean something.
-_RESERVED_AXES = frozenset(
-    [
-        "cpu",
-        "cuda",
-        "python",
-        "version",
-        "hash",
-        "linux",
-        "osx",
-        "win",
-        "unix",
-        "aarch64",
-        "arm64",
-        "numpy",
-        "match",
-        "compiler",
-        "stdlib",
-        "env",
-        "cdt",
-        "and",
-        "or",
-        "not",
-        "if",
-        "else",
-        "in",
-        "is",
-        "true",
-        "false",
-        "none",
-        "on",
-        "off",
-        "yes",
-        "no",
-        "null",
-        "y",
-        "n",
-    ]
+# An axis becomes a variant key, a Jinja name and a FEEDSTOCK_ variable, where these are taken.
+_RESERVED_AXES = re.compile(
+    r"cpu|cuda\d*|py\d*|python|version|hash|linux|osx|win|unix|aarch64|arm64|numpy|match|compiler"
+    r"|stdlib|env|cdt|and|or|not|if|else|in|is|true|false|none|on|off|yes|no|null|y|n"
+    r"|host|launcher|origin|profile|sample|tuning|variant"
 )
 
 
@@ -87,7 +55,7 @@ def variants_problems(
     earlier = ["cuda"]
     for name, axis in variants.axes.items():
         path = ("axes", name)
-        if name in _RESERVED_AXES or name.rstrip("0123456789") in ("cuda", "py"):
+        if _RESERVED_AXES.fullmatch(name):
             yield locate(path, f"{name!r} already means something in a recipe; rename the axis")
         for needed in axis.requires:
             yield from _unknown(locate, (*path, "requires"), "earlier axis", needed, earlier)
@@ -127,3 +95,9 @@ def feedstock_problems(
         for name in release.libraries:
             path = ("releases", version, "libraries", name)
             yield from _unknown(locate, path, "library", name, variants.libraries)
+        files: dict[str, str] = {}
+        for name, source in release.sources.items():
+            file = source.file_name(version)
+            if files.setdefault(file, name) != name:
+                cause = f"{files[file]} and {name} are both named {file}; give one another `file`"
+                yield locate(("releases", version, "sources", name), cause)

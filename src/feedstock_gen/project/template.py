@@ -1,7 +1,7 @@
 """What the loader needs to know of a recipe.in.yaml, and what it must not hold."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from feedstock_gen.model.errors import Problem
@@ -59,7 +59,7 @@ def outputs_of(document: Document) -> tuple[Output, ...]:
             _package_name(document, output), per_python(output), "skip" in _section(output, "build")
         )
         for _, output in _output_nodes(document)
-        if not _section(output, "staging")
+        if not (isinstance(output, dict) and "staging" in output)
     )
 
 
@@ -69,7 +69,7 @@ def requirements_of(document: Document) -> frozenset[str]:
 
 
 def _shape_problems(document: Document, path: KeyPath, node: dict[str, Any]) -> Iterator[Problem]:
-    for key in ("context", "build", "requirements", "package", "recipe", "extra"):
+    for key in ("context", "build", "requirements", "package", "recipe", "extra", "staging"):
         if key in node and not isinstance(node[key], dict):
             yield document.problem((*path, key), f"{key}: expected `key: value` lines")
     build = _section(node, "build")
@@ -83,7 +83,7 @@ def _shape_problems(document: Document, path: KeyPath, node: dict[str, Any]) -> 
         yield document.problem((*path, "build", "script"), "env: expected `key: value` lines")
 
 
-def problems_of(document: Document) -> Iterator[Problem]:
+def problems_of(document: Document, axes: Collection[str]) -> Iterator[Problem]:
     for key in _GENERATED_CONTEXT:
         if key in _section(document.data, "context"):
             yield document.problem(("context", key), f"context.{key} is generated; remove it")
@@ -93,9 +93,18 @@ def problems_of(document: Document) -> Iterator[Problem]:
     ):
         yield document.problem(("outputs",), "outputs: expected a list of outputs")
         return
+    if not outputs_of(document):
+        yield document.problem(("outputs",), "outputs: none of them makes a package")
     seen = set()
     for path, output in _output_nodes(document):
-        if _section(output, "staging"):
+        for kind in ("build", "host"):
+            for spec in set(_specs(_section(output, "requirements").get(kind))) & set(axes):
+                yield document.problem(
+                    (*path, "requirements", kind),
+                    f"a bare {spec!r} would be pinned to that axis's value; write '{spec} >=0'",
+                )
+        if isinstance(output, dict) and "staging" in output:
+            yield from _shape_problems(document, path, output)
             continue
         name = _package_name(document, output)
         if not re.fullmatch(_NAME, name):

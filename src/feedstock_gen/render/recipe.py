@@ -159,8 +159,8 @@ class _Renderer:
         if "outputs" in document:
             self.default_script = document.get("build", {}).pop("script", None) or OPTIONAL_SCRIPT
         packages = [node["package"] for node in nodes if "staging" not in node]
-        for output, package in zip(self.recipe.outputs, packages, strict=True):
-            self.versions[output.name] = package.setdefault("version", _jinja("version"))
+        for each, package in zip(self.recipe.outputs, packages, strict=True):
+            self.versions[each.name] = package.setdefault("version", _jinja("version"))
         unwanted = []
         for index, node in enumerate(nodes):
             output = None if "staging" in node else next(outputs)
@@ -203,7 +203,7 @@ def recipe_text(
     try:
         renderer = _Renderer(project, recipe, plan)
         document = renderer.render(local_sources, record or {}, context or {})
-    except YAMLError as error:
+    except (YAMLError, ValueError) as error:  # a ValueError for a date such as 2024-02-30
         mark = getattr(error, "problem_mark", None)
         cause = f"not valid YAML: {getattr(error, 'problem', error)}"
         file = f"recipes/{recipe.name}/recipe.in.yaml"

@@ -12,7 +12,7 @@ from feedstock_gen.model.project import Project
 from feedstock_gen.project.loader import load_project
 from feedstock_gen.render.files import recipe_files
 from feedstock_gen.tools import git
-from feedstock_gen.tools.files import folder_digest
+from feedstock_gen.tools.files import recipe_hashes
 
 # These also speak of other jobs, so they count through what is rendered from them for this one.
 _SHARED_FILES = [f"{stem}.{end}" for stem in ("feedstock", "recipe.in") for end in ("yaml", "yml")]
@@ -23,7 +23,7 @@ def _inputs(project: Project, job: Job) -> object:
     rendered = recipe_files(project, recipe, Plan((job,), ()))
     return (
         rendered,
-        folder_digest(recipe.folder, leave_out=[*rendered, *_SHARED_FILES]),
+        recipe_hashes(recipe.folder, leave_out=[*rendered, *_SHARED_FILES]),
         recipe.feedstock.promises,
         project.variants.channels,
         project.variants.ci.install,

@@ -1,6 +1,7 @@
 """Channels as people give them, and as rattler-build and the solver take them."""
 
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
 
 
@@ -20,7 +21,7 @@ def address(channel: str, base: Path) -> str:
     """A folder becomes a file: address; a name or another address stays as it is."""
     if "://" in channel and not channel.startswith("file:"):
         return channel
-    folder = local_folder(channel) or base / Path(channel).expanduser()
+    folder = local_folder(channel) or base / os.path.expanduser(channel)
     if (folder / "noarch" / "repodata.json").exists():
         return folder.resolve().as_uri()
     if channel.startswith(("/", ".", "~", "file:")):
@@ -35,7 +36,13 @@ def local_records(folder: Path, platform: str) -> dict[str, Any]:
     records: dict[str, Any] = {}
     for subdir in (platform, "noarch"):
         if (index := folder / subdir / "repodata.json").exists():
-            repodata = json.loads(index.read_bytes())
+            try:
+                repodata = json.loads(index.read_bytes())
+            except ValueError:
+                raise WorkError(
+                    f"{index} is damaged",
+                    "Remove it: the next build into that folder indexes all its packages again.",
+                ) from None
             records |= repodata.get("packages", {}) | repodata.get("packages.conda", {})
     return records
 

@@ -26,12 +26,30 @@ def folder_files(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def folder_digest(folder: Path, leave_out: Collection[str] = ()) -> str:
+def files_through_links(folder: Path) -> list[Path]:
+    """Its files as a reader finds them: links are followed, and dangling ones passed over."""
+    found = []
+    for path in folder_files(folder):
+        if path.is_file():
+            found.append(path)
+        elif path.is_dir() and not path.parent.resolve().is_relative_to(path.resolve()):
+            found += files_through_links(path)
+    return found
+
+
+def recipe_hashes(folder: Path, leave_out: Collection[str]) -> dict[str, str]:
+    """The executable bit and sha256 of each file that a build would get from a recipe's folder."""
+    return {
+        name: f"{path.stat().st_mode & 0o100} {sha256_of(path)}"
+        for path in files_through_links(folder)
+        if (name := path.relative_to(folder).as_posix()) not in leave_out
+    }
+
+
+def folder_digest(folder: Path) -> str:
     """Covers each file's name, bytes and executable bit, and where each link points."""
     digest = hashlib.sha256()
     for path in folder_files(folder):
-        if path.relative_to(folder).as_posix() in leave_out:
-            continue
         if path.is_symlink():
             content = f"link {os.readlink(path)}"
         else:

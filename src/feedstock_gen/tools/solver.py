@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import rattler
-from rattler.exceptions import GatewayError, SolverError
+from rattler.exceptions import GatewayError, InvalidChannelError, SolverError
 from rattler.index import index_fs
 
-from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
 
 Record = rattler.RepoDataRecord
@@ -68,6 +68,11 @@ class Solver:
 
     def __init__(self, channels: Sequence[str], *, offline: bool = False) -> None:
         self.channels = list(channels)
+        for channel in channels:
+            try:
+                rattler.Channel(channel)
+            except InvalidChannelError as error:
+                raise InputError(redact(f"{channel} is not a channel: {error}")) from None
         self._network_error: Exception | None = None
         self._gateway = rattler.Gateway(client=rattler.Client.authenticated_client())
         if offline:
@@ -87,9 +92,7 @@ class Solver:
         platforms = [rattler.Subdir(platform), rattler.Subdir("noarch")]
         while True:
             try:
-                found = wait(
-                    self._gateway.query(self.channels, platforms, [spec], recursive=False)
-                )
+                found = wait(self._gateway.query(self.channels, platforms, [spec], recursive=False))
                 return [record for records in found for record in records]
             except GatewayError as error:
                 self._go_offline(error)

@@ -103,7 +103,7 @@ class Web:
         have = partial.stat().st_size if partial.exists() else 0
         headers = {"Accept-Encoding": "identity", **({"Range": f"bytes={have}-"} if have else {})}
         with self._client.stream("GET", url, headers=headers) as response:
-            if response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+            if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
                 return
             response.raise_for_status()
             if response.status_code != httpx2.codes.PARTIAL_CONTENT:
