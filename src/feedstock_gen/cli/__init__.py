@@ -6,7 +6,6 @@ import gc
 import os
 import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import Annotated
@@ -79,23 +78,6 @@ def _interrupt(_number: int, _frame: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
-def _run() -> int:
-    try:
-        app(prog_name="feedstock-gen")
-    except SystemExit as done:
-        return int(done.code or 0)
-    except FeedstockError as error:
-        show_error(error.message, error.hint)
-        return error.exit_code
-    except OSError as error:
-        place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | Path) else ""
-        show_error(f"{place}{error.strerror or error}", _HINTS.get(error.errno or 0, ""))
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
-
-
 def main() -> None:
     # Imports and parsing make many objects and little garbage: collecting often only costs time.
     gc.set_threshold(200_000)
@@ -106,11 +88,14 @@ def main() -> None:
         signal.signal(signal.SIGHUP, _interrupt)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    code = _run()
-    if "rattler" in sys.modules:
-        # One of py-rattler's threads may still be finishing, and would abort Python's shutdown.
-        with suppress(OSError):
-            sys.stdout.flush()
-            sys.stderr.flush()
-        os._exit(code)
-    sys.exit(code)
+    try:
+        app(prog_name="feedstock-gen")
+    except FeedstockError as error:
+        show_error(error.message, error.hint)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | Path) else ""
+        show_error(f"{place}{error.strerror or error}", _HINTS.get(error.errno or 0, ""))
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
