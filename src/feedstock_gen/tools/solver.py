@@ -92,7 +92,11 @@ class Solver:
         platforms = [rattler.Subdir(platform), rattler.Subdir("noarch")]
         while True:
             try:
-                found = wait(self._gateway.query(self.channels, platforms, [spec], recursive=False))
+                found = wait(
+                    self._gateway.query(
+                        self.channels, platforms, [rattler.MatchSpec(spec)], recursive=False
+                    )
+                )
                 return [record for records in found for record in records]
             except GatewayError as error:
                 self._go_offline(error)
@@ -111,7 +115,8 @@ class Solver:
                 return wait(
                     rattler.solve(
                         self.channels,
-                        specs,
+                        # Given as text, py-rattler would refuse a spec such as `zlib 1.2.11`.
+                        [rattler.MatchSpec(spec) for spec in specs],
                         gateway=self._gateway,
                         platforms=[rattler.Subdir(platform), rattler.Subdir("noarch")],
                         virtual_packages=machine,
