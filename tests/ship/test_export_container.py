@@ -35,9 +35,9 @@ def test_the_context_has_the_variants_local_packages(sandbox, example):
 
 
 def test_a_cuda_image_of_a_remote_channel(sandbox):
-    channel = "https://user:hunter2@example.invalid/a b;c"
+    channel = "https://user:hunter2@example.invalid/a&b;c"
     install, final, result = _export(sandbox, "--variant", "cuda130_tensorrt", "--channel", channel)
-    assert "--channel 'https://example.invalid/a b;c'" in install
+    assert "--channel 'https://example.invalid/a&b;c'" in install
     assert "'onnxruntime ==1.30.0 cuda130_tensorrt_py*_h*_200'" in install
     assert "type=secret" in install
     assert "CONDA_OVERRIDE_CUDA=13.0" in install
@@ -47,6 +47,13 @@ def test_a_cuda_image_of_a_remote_channel(sandbox):
     assert "no local channel has" in result.stderr
     assert "hunter2" not in result.stdout + result.stderr
     assert not any(b"hunter2" in content for content in sandbox.snapshot().values())
+
+
+def test_an_address_with_a_space_is_refused_with_the_right_form(sandbox):
+    channel = "--channel=https://user:hunter2@example.invalid/a b"
+    result = sandbox.run("export", "container", "--variant=cpu", channel, "--to=image", code=2)
+    assert "[USER:PASSWORD@]HOST" in result.stderr
+    assert "hunter2" not in result.stderr
 
 
 @pytest.mark.parametrize("text", [*HOSTILE, "../up"])

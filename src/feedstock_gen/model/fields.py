@@ -87,8 +87,9 @@ def channel_name(text: str) -> str:
         address = _ADDRESS.fullmatch(text)
         if not address or "/t/" in (address[3] or "")[1:]:
             raise ValueError(
-                "a channel's address is SCHEME://[USER:PASSWORD@]HOST[:PORT][/t/TOKEN]/PATH; "
-                "percent-encode a password, or store credentials with `rattler-build auth login`"
+                "after its scheme, a channel's address is "
+                "[USER:PASSWORD@]HOST[:PORT][/t/TOKEN]/PATH; percent-encode a password and any "
+                "space, or store credentials with `rattler-build auth login`"
             )
     return text
 
