@@ -77,7 +77,8 @@ def test_a_package_enters_the_channel_only_after_its_tests(sandbox):
 
 
 def test_a_failure_shows_the_first_error_and_keeps_the_whole_log(sandbox):
-    sandbox.add_tiny_recipe("echo 'a.cc:1:2: error: the cause'; seq 5000; exit 3")
+    banner = "echo '-- ******** Summary ********'; seq 20"
+    sandbox.add_tiny_recipe(f"{banner}; echo 'a.cc:1:2: error: the cause'; seq 5000; exit 3")
     errors = sandbox.run(*BUILD, code=1).stderr
     assert "error: the cause" in errors
     assert "4999" not in errors

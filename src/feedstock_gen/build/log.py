@@ -17,7 +17,8 @@ _MAKE = re.compile(r"\[ *(\d+)%\] ")
 _OUTPUT = re.compile(r"Finalized run dependencies \((\S+)\)")
 _ERROR = re.compile(
     r"(^|[\s:])(fatal )?error( \w+)?:\s|^CMake Error|undefined reference to|^Traceback \(most"
-    r"|: command not found$|^\S+: line \d+: |No space left on device|^Error:| ERROR |\*\*\* "
+    r"|: command not found$|^\S+: line \d+: |No space left on device|^Error:| ERROR "
+    r"|make\S*: \*\*\* "
 )
 _KILLED = re.compile(
     r"Killed signal terminated|\bKilled\b|died due to signal 9|code=137|status 137"
