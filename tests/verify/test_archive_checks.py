@@ -178,6 +178,18 @@ def test_the_architectures_are_read_from_the_binary(cuda, examine):
     assert detail.startswith("machine code: 75 80 86 89 90 100 110 120; PTX: 120 ")
 
 
+def test_the_ptx_of_a_separable_compilation_counts(sandbox, project):
+    """ONNX Runtime's CUDA provider is compiled this way under CUDA 12.8 and later."""
+    language = "enable_language(CUDA)\n"
+    separable = f"{language}set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\n"
+    sandbox.edit("recipes/example/src/CMakeLists.txt", language, separable)
+    options = ("--variant=cuda130", "--python=none", "--arch=80")
+    (job,) = sandbox.json("build", "example", *options)["jobs"]
+    checks = archive_checks(project, sandbox.root / job["packages"][0]["file"])
+    (check,) = (check for check in checks if check.name == "architectures")
+    assert check.detail == "machine code: 80; PTX: 80 (as promised)"
+
+
 @pytest.mark.parametrize(
     ("promised", "words"), [("87-real 120", "machine code for 87"), ("90", "PTX for 90")]
 )

@@ -40,9 +40,12 @@ class Elf:
         return bool(self.machine_code or self.ptx)
 
 
-def _gpu_code(stream: IO[bytes], start: int, end: int) -> dict[int, set[str]]:
+def _gpu_code(file: ELFFile, section_name: str) -> dict[int, set[str]]:
     found: dict[int, set[str]] = {_PTX: set(), _MACHINE_CODE: set()}
-    position = start
+    if not (section := file.get_section_by_name(section_name)):
+        return found
+    stream, position = file.stream, section["sh_offset"]
+    end = min(position + section["sh_size"], file.stream_len)
     while position + _CONTAINER.size <= end:
         stream.seek(position)
         magic, _, header, size = _CONTAINER.unpack(stream.read(_CONTAINER.size))
@@ -105,18 +108,17 @@ def _read(stream: IO[bytes]) -> Elf | None:
                     text = tag.rpath if tag["d_tag"] == "DT_RPATH" else tag.runpath
                     search_paths += filter(None, text.split(":"))
 
-    code: dict[int, set[str]] = {}
-    if section := file.get_section_by_name(".nv_fatbin"):
-        start = section["sh_offset"]
-        code = _gpu_code(stream, start, min(start + section["sh_size"], file.stream_len))
+    linked = _gpu_code(file, ".nv_fatbin")
+    # With separable compilation the PTX stays unlinked, and the driver links it when it loads.
+    relocatable = _gpu_code(file, "__nv_relfatbin")
     return Elf(
         platform,
         executable_stack,
         tuple(needed),
         tuple(search_paths),
         _glibc_needed(file),
-        frozenset(code.get(_MACHINE_CODE, ())),
-        frozenset(code.get(_PTX, ())),
+        frozenset(linked[_MACHINE_CODE]),
+        frozenset(linked[_PTX] | relocatable[_PTX]),
     )
 
 
