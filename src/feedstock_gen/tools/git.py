@@ -1,6 +1,5 @@
 """Reads a project's files as they were at a commit."""
 
-import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,9 +27,5 @@ def extract(folder: Path, commit: str, paths: Sequence[str], into: Path) -> bool
     archive = into / "tree.tar"
     if process.run(["git", "archive", f"--output={archive}", commit, *paths], cwd=folder).code:
         return False
-    try:
-        with tarfile.open(archive) as tar:
-            tar.extractall(into, filter="tar")
-    except tarfile.TarError:
-        return False
-    return True
+    # Python's tarfile can extract safely only from 3.11.4, and Debian 12 has 3.11.2.
+    return not process.run(["tar", "-xf", archive.name], cwd=into).code
