@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 _USER_INFO = re.compile(r"(?<=://)[^/\s]*@")
-_CONDA_TOKEN = re.compile(r"(https?://\S+?)/t/[^/\s]+")
+_CONDA_TOKEN = re.compile(r"((?<!file)(?<!s3)://\S+?)/t/[^/\s]+")
 _QUERY = re.compile(r"(://[^\s?]+)\?\S*(?:token|key|sig|secret)\S*", re.IGNORECASE)
 
 
