@@ -9,6 +9,8 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
+from feedstock_gen.render.plain_blocks import dump_around
+
 
 def _yaml() -> YAML:
     yaml = YAML()
@@ -52,13 +54,18 @@ def load(text: str) -> CommentedMap:
     return document
 
 
-def dump(document: CommentedMap) -> str:
+def emit(document: CommentedMap) -> str:
     yaml = _yaml()
     yaml.representer.ignore_aliases = lambda _: True
     stream = io.StringIO()
     yaml.dump(document, stream)
+    return stream.getvalue()
+
+
+def dump(document: CommentedMap) -> str:
+    text = dump_around(document, emit)
     # A blank line before each top-level key, or before the comment on it.
-    return re.sub(r"^([^#\n].*\n)(?=[\w#])", r"\1\n", stream.getvalue(), flags=re.MULTILINE)
+    return re.sub(r"^([^#\n].*\n)(?=[\w#])", r"\1\n", text, flags=re.MULTILINE)
 
 
 def section(parent: CommentedMap, key: str, *after: str) -> CommentedMap:
