@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -206,6 +208,13 @@ def test_addresses_context_and_channels_refuse_active_text(sandbox, text):
     sandbox.edit(FEEDSTOCK, "index: onnx", f"url: {json.dumps(f'https://example.org/{text}')}")
     sandbox.edit(MATRIX, "[conda-forge]", json.dumps(text))
     assert len(problems(sandbox)) == 3
+
+
+def test_the_stored_schemas_are_those_of_the_models(tmp_path):
+    subprocess.run([sys.executable, REPOSITORY / "scripts/write_schemas.py", tmp_path], check=True)
+    made = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    stored = (REPOSITORY / "src/feedstock_gen/render/schemas").iterdir()
+    assert made == {path.name: path.read_text() for path in stored}
 
 
 def test_the_schemas_take_our_files_and_refuse_a_wrong_key():

@@ -27,9 +27,7 @@ _ADDRESS = re.compile(r"[a-z0-9+]+://([^/\s]*@)?(?:[\w.-]+|\[[\da-f:]+\])(:\d{1,
 class Data(BaseModel):
     """A part of a project file: closed to unknown keys, and frozen."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 def platform_name(text: str) -> str:

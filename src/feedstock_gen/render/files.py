@@ -7,7 +7,6 @@ from feedstock_gen.engine.planner import plan_matrix, plan_recipe
 from feedstock_gen.model.plan import Plan
 from feedstock_gen.model.project import Project, Recipe
 from feedstock_gen.render.recipe import recipe_text
-from feedstock_gen.render.schemas import schema_files
 from feedstock_gen.render.text import header
 from feedstock_gen.render.variant_config import variant_config
 from feedstock_gen.render.workflow import WORKFLOW_PATH, workflow_text
@@ -16,6 +15,10 @@ _TOOLCHAIN = {
     f"toolchain/{name}": header("its own copy")
     + files(__package__).joinpath("toolchain", name).read_text("utf-8")
     for name in ("activate.sh", "launch.sh")
+}
+_SCHEMAS = {
+    path: files(__package__).joinpath(path).read_text("utf-8")
+    for path in ("schemas/variants.schema.json", "schemas/feedstock.schema.json")
 }
 
 
@@ -42,4 +45,4 @@ def project_files(project: Project) -> dict[str, str]:
             rendered[f"recipes/{recipe.name}/{path}"] = text
         for job in plan.jobs if recipe.name in in_matrix else ():
             rendered[job.config_path] = variant_config(project, recipe, (job,))
-    return schema_files() | rendered
+    return _SCHEMAS | rendered

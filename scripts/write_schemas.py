@@ -1,11 +1,16 @@
-"""JSON Schemas for editors, made from the models that validate the files."""
+"""Makes the JSON Schemas for editors from the models: python scripts/write_schemas.py [FOLDER]
+
+They are stored in the package, so that `render` neither pays for them nor varies with pydantic.
+"""
 
 import json
+import sys
+from pathlib import Path
 from typing import Any
 
-from feedstock_gen.model.feedstock import Feedstock
-from feedstock_gen.model.variants import Variants
-from feedstock_gen.project.generated import JSON_MARK
+from feedstock_gen.model.fields import Data
+
+STORED = Path(__file__).resolve().parents[1] / "src/feedstock_gen/render/schemas"
 
 
 def _as_people_type(node: Any) -> Any:
@@ -24,10 +29,18 @@ def _as_people_type(node: Any) -> Any:
     return node
 
 
-def schema_files() -> dict[str, str]:
-    files = {}
+def main(folder: Path) -> None:
+    # Reading the fields' docstrings is slow, and must be asked for before a model is defined.
+    Data.model_config["use_attribute_docstrings"] = True
+    from feedstock_gen.model.feedstock import Feedstock
+    from feedstock_gen.model.variants import Variants
+    from feedstock_gen.project.generated import JSON_MARK
+
     for name, model in (("variants", Variants), ("feedstock", Feedstock)):
         schema = _as_people_type(model.model_json_schema()) | {"patternProperties": {"^x-": {}}}
         body = json.dumps(schema, indent=1, sort_keys=True).removeprefix("{")
-        files[f"schemas/{name}.schema.json"] = f'{JSON_MARK}. Do not edit.",{body}\n'
-    return files
+        (folder / f"{name}.schema.json").write_text(f'{JSON_MARK}. Do not edit.",{body}\n')
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else STORED)
