@@ -7,7 +7,7 @@ sees nothing else of a package.
 import pytest
 from tampering import LIBRARY, by_name, failures
 
-from feedstock_gen.tools import solver
+from feedstock_gen.tools import indexing
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def verify_channel(sandbox, tmp_path):
         channel = tmp_path / "channel"
         for package in packages:
             package.pack(channel)
-        solver.index(channel)
+        indexing.index(channel)
         for package in after_indexing:
             package.pack(channel)
         *_, report = sandbox.json("verify", channel, code=code)["packages"]

@@ -6,7 +6,7 @@ import pytest
 from support import REPOSITORY, install
 from tampering import LIBRARY, by_name, failures
 
-from feedstock_gen.tools import solver
+from feedstock_gen.tools import indexing, solver
 
 PROBE = REPOSITORY / "recipes/onnxruntime/verify/run_on_gpu.py"
 
@@ -104,7 +104,7 @@ def test_tensorrt_11_under_a_package_that_needs_10(sandbox, parts, real, tmp_pat
     parts("onnxruntime", "cuda130_tensorrt", build="cuda130_tensorrt_h0_0", depends=[]).pack(
         channel
     )
-    solver.index(channel)
+    indexing.index(channel)
 
     ours = real("onnxruntime", "cuda130_tensorrt").parents[1]
     channels = solver.Solver([ours.as_uri(), channel.as_uri(), "conda-forge"])

@@ -16,7 +16,7 @@ from feedstock_gen.build.outputs import RecipeTest, RenderedOutput
 from feedstock_gen.build.request import Check
 from feedstock_gen.build.workspace import Workspace, remove_tree
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools import machine, solver
+from feedstock_gen.tools import indexing, machine, solver
 from feedstock_gen.tools.rattler_build import RattlerBuild
 
 
@@ -134,7 +134,7 @@ class PackageTester:
             placeholders = [self.workspace.root / "placeholders"]
             for spec in missing.values():
                 _write_placeholder(placeholders[0], spec)
-            solver.index(placeholders[0])
+            indexing.index(placeholders[0])
             rest = [spec for spec in depends if spec not in missing.values()]
             blocked = shortfall(self.request, self.solver, rest, platform)
 

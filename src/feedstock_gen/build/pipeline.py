@@ -13,7 +13,7 @@ from feedstock_gen.build.reporter import Reporter
 from feedstock_gen.build.request import CacheUse, Check, Outcome, Package, Request
 from feedstock_gen.build.workspace import Workspace, remove_tree
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools import machine, solver
+from feedstock_gen.tools import indexing, machine
 from feedstock_gen.tools.files import PARTIAL, locked, replace_all, sha256_of, uninterrupted
 from feedstock_gen.tools.offline import cached_channels
 from feedstock_gen.tools.rattler_build import RattlerBuild
@@ -53,7 +53,7 @@ def _promote(workspace: Workspace, packages: tuple[Package, ...]) -> None:
             leftover.unlink()
         with uninterrupted():
             replace_all({output / p.file: workspace.staging / p.file for p in packages})
-            solver.index(output)
+            indexing.index(output)
 
 
 def _require_tests(packages: tuple[Package, ...]) -> None:

@@ -16,7 +16,7 @@ from feedstock_gen.model.versions import version_key
 from feedstock_gen.render.dockerfile import BUILD_ONLY_PACKAGES, Image, dockerfile_text
 from feedstock_gen.ship.export_folder import copy_file, exporting
 from feedstock_gen.ship.packages import recipe_name
-from feedstock_gen.tools import solver
+from feedstock_gen.tools import indexing, solver
 from feedstock_gen.tools.channels import local_folder
 from feedstock_gen.tools.programs import environment_with
 
@@ -151,6 +151,6 @@ def export_container(
         for file in files:
             copy_file(file, staged / "channel" / file.parent.name / file.name)
         if files:
-            solver.index(staged / "channel")
+            indexing.index(staged / "channel")
         _add_installer(request, staged / "installer", reporter)
     return image

@@ -13,7 +13,7 @@ from feedstock_gen.build.reporter import Reporter
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.ship.packages import PackageFile
-from feedstock_gen.tools import process, solver
+from feedstock_gen.tools import indexing, process
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.channels import local_folder
 from feedstock_gen.tools.files import PARTIAL, locked, replace_all, sha256_of, uninterrupted
@@ -70,7 +70,7 @@ class Folder:
             leftover.unlink()
         replace_all({self.path / package.file: package.path for package in packages})
         with uninterrupted():
-            solver.index(self.path)
+            indexing.index(self.path)
 
 
 class Remote:

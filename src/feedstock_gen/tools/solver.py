@@ -1,4 +1,4 @@
-"""py-rattler: solving, installing and indexing. Slow to import, so import it where it is needed."""
+"""py-rattler: solving and installing. Slow to import, so import it where it is needed."""
 
 import asyncio
 import sys
@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 import rattler
 from rattler.exceptions import GatewayError, InvalidChannelError, SolverError
-from rattler.index import index_fs
 
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
@@ -142,14 +141,3 @@ def install(records: list[Record], prefix: Path, platform: str | None = None) ->
         )
     except Exception as error:  # py-rattler's errors share no base class
         raise WorkError(f"cannot install into {prefix}: {redact(str(error))}") from None
-
-
-def index(channel: Path) -> None:
-    """Rewrites a folder's repodata.json files from the packages in it."""
-    (channel / "noarch").mkdir(parents=True, exist_ok=True)
-    # Clients prefer these forms, so where another tool wrote them they must not go stale.
-    zst, shards = (any(channel.glob(f"*/repodata{end}")) for end in (".json.zst", "_shards.*"))
-    try:
-        wait(index_fs(channel, write_zst=zst, write_shards=shards, force=True))
-    except Exception as error:
-        raise WorkError(f"cannot index {channel}: {error}") from None
