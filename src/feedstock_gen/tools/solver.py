@@ -1,6 +1,7 @@
 """py-rattler: solving and installing. Slow to import, so import it where it is needed."""
 
 import asyncio
+import gc
 import sys
 import threading
 import time
@@ -72,6 +73,8 @@ class Solver:
                 rattler.Channel(channel)
             except InvalidChannelError as error:
                 raise InputError(redact(f"{channel} is not a channel: {error}")) from None
+        # An earlier solver that only a cycle keeps alive still has its indexes in memory.
+        gc.collect()
         self._network_error: Exception | None = None
         self._gateway = rattler.Gateway(client=rattler.Client.authenticated_client())
         if offline:
