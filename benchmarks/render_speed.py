@@ -84,7 +84,7 @@ def main() -> int:
         print(
             f"{title:<5} render {statistics.median(fast):.2f} s ({min(fast):.2f}-{max(fast):.2f})"
             f"   rerender {statistics.median(slow):.1f} s ({min(slow):.1f}-{max(slow):.1f})"
-            f"   {ratios[-1]:.0f}x"
+            f"   {ratios[-1]:.2f}x, target {TARGET} {'met' if ratios[-1] >= TARGET else 'missed'}"
         )
     return int(min(ratios) < TARGET)
 
