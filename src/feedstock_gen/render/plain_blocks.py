@@ -8,7 +8,7 @@ import json
 import re
 import uuid
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml.comments import CommentedBase
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
@@ -21,6 +21,13 @@ _LONGEST_KEY = 100
 
 class _NotSimple(Exception):
     pass
+
+
+class _Block(NamedTuple):
+    mapping: Any
+    key: str
+    value: Any
+    lines: list[str]
 
 
 def _is_plain_key(key: Any) -> bool:
@@ -61,8 +68,8 @@ def _lines(node: Any) -> list[str]:
     return lines
 
 
-def _simple_blocks(node: Any) -> Iterator[tuple[Any, str, list[str]]]:
-    """The largest ones, each as its mapping, its key there and its lines."""
+def _simple_blocks(node: Any) -> Iterator[_Block]:
+    """The largest ones."""
     if not _is_block(node):
         return
     if isinstance(node, list):
@@ -74,25 +81,25 @@ def _simple_blocks(node: Any) -> Iterator[tuple[Any, str, list[str]]]:
         try:
             if key in commented or not _is_plain_key(key):
                 raise _NotSimple
-            yield node, key, _lines(value)
+            yield _Block(node, key, value, _lines(value))
         except _NotSimple:
             yield from _simple_blocks(value)
 
 
 def dump_around(document: Any, dump: Callable[[Any], str]) -> str:
     """What `dump(document)` gives, though `dump` sees one word in place of each simple block."""
-    blocks = [(*block, block[0][block[1]]) for block in _simple_blocks(document)]
+    blocks = list(_simple_blocks(document))
     word = f"block{uuid.uuid4().hex}_"
-    for number, (mapping, key, _, _) in enumerate(blocks):
-        mapping[key] = f"{word}{number}"
+    for number, block in enumerate(blocks):
+        block.mapping[block.key] = f"{word}{number}"
     try:
         text = dump(document)
     finally:
-        for mapping, key, _, value in blocks:
-            mapping[key] = value
+        for block in blocks:
+            block.mapping[block.key] = block.value
 
     def written_out(match: re.Match[str]) -> str:
         indent = " " * (len(match[2]) + 2)
-        return match[1] + "".join(f"\n{indent}{line}" for line in blocks[int(match[3])][2])
+        return match[1] + "".join(f"\n{indent}{line}" for line in blocks[int(match[3])].lines)
 
     return re.sub(rf"^(([ :-]*).*:) {word}(\d+)$", written_out, text, flags=re.MULTILINE)
