@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from rich.status import Status
 
 _SECONDS_BETWEEN_LINES = 30
+# The rate is taken over at least this much of both: one CUDA kernel can take minutes.
 _RATE_WINDOW_SECONDS = 120
+_RATE_WINDOW_STEPS = 8
 
 
 class _Progress(Reporter):
@@ -46,8 +48,12 @@ class _Progress(Reporter):
     def _time_left(self, done: int, total: int) -> str:
         """By the recent rate: cache hits at the start say nothing of the misses that follow."""
         now = time.monotonic()
-        recent = [s for s in self.samples if now - s[0] < _RATE_WINDOW_SECONDS and s[1] < done]
-        then, before = recent[0] if recent else self.samples[0]
+        far_enough = [
+            (when, count)
+            for when, count in self.samples
+            if now - when >= _RATE_WINDOW_SECONDS and done - count >= _RATE_WINDOW_STEPS
+        ]
+        then, before = far_enough[-1] if far_enough else self.samples[0]
         if done <= before or now - then < 2:
             return ""
         seconds = (total - done) * (now - then) / (done - before)
