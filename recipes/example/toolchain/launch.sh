@@ -21,7 +21,12 @@ for argument in "$@"; do
   # A macro that holds the prefix must keep it: the package's installer rewrites that text.
   [[ "${argument}" == -D* ]] || argument="${argument//"${PREFIX}"/"${FEEDSTOCK_HOST}"}"
   [[ "${previous}" == -o ]] && object="${argument}"
-  arguments+=("${argument}")
+  if [[ "$1" == *nvcc && "${previous}" == -isystem && "${NVCC_APPEND_FLAGS} " == *" -I${argument} "* ]]; then
+    # nvcc has this folder already. CMake repeats it in some configures and not in others.
+    unset 'arguments[-1]'
+  else
+    arguments+=("${argument}")
+  fi
   previous="${argument}"
 done
 
