@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from feedstock_gen.tools import indexing
+from feedstock_gen.channels import indexing
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "ship"))
 from channel_support import make_package

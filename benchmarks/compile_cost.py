@@ -3,7 +3,7 @@
     python benchmarks/compile_cost.py --work DIR --source onnxruntime=TARBALL \\
         --source safeint=SafeInt.hpp --tensorrt-channel CHANNEL [STEP...]
 
-Each step needs `cold` before it. Finished runs are kept in DIR, so the command goes on after a
+Each step but `shards` needs `cold` before it. Finished runs are kept in DIR, so the command goes on after a
 break. docs/benchmarks.md has the method.
 """
 
@@ -16,10 +16,11 @@ from compile_figures import print_figures
 from measured_builds import Builds, Edit
 
 CPP = ("--variant=cpu", "--python=none")
+TWO_PYTHONS = ("--variant=cpu", "--python=3.12,3.13")
 SHARDS = 4
 LIFT_POLICY = ("feedstock.yaml", '  - {markers: tensorrt, cuda: "!=13.0"', "  # ")
 # TensorRT 8 brings cuDNN 8. Kernels are shared only where both variants have one cuDNN.
-ONE_CUDNN = ("recipe.in.yaml", 'else "9.*"', 'else "8.*"')
+ONE_CUDNN = ("recipe.in.yaml", "else 9 }}", "else 8 }}")
 REWORDED = ("recipe.in.yaml", "summary: ONNX Runtime", "summary: The ONNX Runtime")
 CORE = r"dir/.*\.(cc|cpp)\.o$"
 
@@ -51,7 +52,7 @@ class Steps:
         self.builds.run(name, *arguments, edits=[hook, *edits], cache=cache, ends_with=report)
 
     def cold(self) -> None:
-        self.builds.run("cold", *CPP, self._output("cold"))
+        self.builds.run("cold", *TWO_PYTHONS, self._output("cold"))
         if not (self.builds.work / "ccache-cpu").exists():
             shutil.copytree(self.builds.work / "ccache", self.builds.work / "ccache-cpu")
 
@@ -61,7 +62,7 @@ class Steps:
         self._sample("equal", *variant, pattern=CORE, compare=True, edits=(LIFT_POLICY,))
 
     def slim(self) -> None:
-        variant = ("--variant=cuda129_tensorrt_slim", *self.tensorrt, "--python=3.12")
+        variant = ("--variant=cuda129_tensorrt_slim", *self.tensorrt, "--python=none")
         self.builds.run("slim", *variant, self._output("slim"), edits=[LIFT_POLICY])
 
     def kernels(self) -> None:
@@ -82,23 +83,22 @@ class Steps:
         for number in range(1, SHARDS + 1):
             name = f"shard-{number}"
             shard = f"--shard={number}/{SHARDS}"
-            self.builds.run(name, *CPP, shard, self._output("sharded"), cache=f"ccache-{name}")
+            self.builds.run(
+                name, *TWO_PYTHONS, shard, self._output("sharded"), cache=f"ccache-{name}"
+            )
             merged = self.builds.work / "ccache-merged"
             shutil.copytree(self.builds.work / f"ccache-{name}", merged, dirs_exist_ok=True)
-        self.builds.run("sharded", *CPP, self._output("sharded"), cache="ccache-merged")
+        self.builds.run("sharded", *TWO_PYTHONS, self._output("sharded"), cache="ccache-merged")
 
     def again(self) -> None:
-        self.builds.run("unchanged", *CPP, self._output("cold"))
+        self.builds.run("unchanged", *TWO_PYTHONS, self._output("cold"))
         self.builds.run("repackaged", *CPP, self._output("again"), edits=[REWORDED])
-
-    def python(self) -> None:
-        self.builds.run("python", "--variant=cpu", "--python=3.13", self._output("python"))
 
     def untuned(self) -> None:
         self._sample("untuned", "--variant=cpu", "--no-tuning", pattern=CORE)
 
 
-STEPS = ("cold", "equal", "slim", "kernels", "shards", "again", "python", "untuned")
+STEPS = ("cold", "equal", "slim", "kernels", "shards", "again", "untuned")
 
 
 def main() -> None:
@@ -108,7 +108,9 @@ def main() -> None:
     parser.add_argument("steps", nargs="*", metavar="STEP", help=f"of {', '.join(STEPS)}")
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--source", action="append", default=[], metavar="NAME=PATH")
-    parser.add_argument("--tensorrt-channel", required=True, help="has TensorRT 8.6.0's packages")
+    parser.add_argument(
+        "--tensorrt-channel", help="has TensorRT 8.6.0's packages, for the GPU steps"
+    )
     options = parser.parse_args()
     if unknown := set(options.steps) - set(STEPS):
         parser.error(f"there is no step {', '.join(sorted(unknown))}")

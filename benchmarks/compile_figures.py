@@ -10,6 +10,7 @@ from statistics import fmean
 from measured_builds import Builds, Run
 from rattler.package_streaming import extract
 
+NOT_THE_MODULE = "^(?!.*pybind11_state).*"
 CUDA_JOBS, TOOLKITS, PYTHONS = 3, 2, 5  # linux-64's matrix, beside its one `cpu` job
 
 
@@ -17,16 +18,18 @@ def seconds(run: Run, pattern: str = "") -> float:
     return sum(cost for name, cost in run.objects if re.search(pattern, name))
 
 
-def package_files(channel: Path) -> dict[Path, bytes]:
-    (package,) = channel.glob("linux-64/*.conda")
-    with tempfile.TemporaryDirectory() as folder:
-        extract(package, Path(folder))
-        paths = {path.relative_to(folder): path for path in Path(folder).rglob("*")}
-        return {
-            name: path.read_bytes()
-            for name, path in paths.items()
-            if path.is_file() and name.parts[0] != "info"
-        }
+def package_files(channel: Path) -> dict[tuple[str, Path], bytes]:
+    files = {}
+    for package in channel.glob("linux-64/*.conda"):
+        with tempfile.TemporaryDirectory() as folder:
+            extract(package, Path(folder))
+            paths = {path.relative_to(folder): path for path in Path(folder).rglob("*")}
+            files |= {
+                (package.name, name): path.read_bytes()
+                for name, path in paths.items()
+                if path.is_file() and name.parts[0] != "info"
+            }
+    return files
 
 
 class Figures:
@@ -42,19 +45,25 @@ class Figures:
 
     def _replay(self) -> float:
         """The C++ output, with every object from the cache."""
-        return (self.runs.get("repackaged") or self.runs["sharded"]).cpu
+        return self.runs["repackaged"].cpu
 
     def _python(self) -> float:
-        return self.runs["python"].cpu - self._replay()
+        """The shards leave the modules to the final build, which has two Pythons."""
+        return (self.runs["sharded"].cpu - self._replay()) / 2
+
+    def _cold(self) -> float:
+        """The C++ output, from an empty cache."""
+        return self.runs["cold"].cpu - 2 * self._python()
 
     def _whole(self) -> float:
-        return self.runs["cold"].cpu + self._python()
+        return self._cold() + self._python()
 
     def _untuned_core(self) -> float:
         """The sample stands for the core's objects; all other work costs the same either way."""
         cold, sample = self.runs["cold"], dict(self.runs["untuned"].objects)
         slowdown = sum(sample.values()) / sum(dict(cold.objects)[name] for name in sample)
-        return cold.cpu - seconds(cold) + slowdown * seconds(cold, r"\.o$")
+        objects = slowdown * seconds(cold, rf"{NOT_THE_MODULE}\.o$")
+        return self._cold() - seconds(cold, NOT_THE_MODULE) + objects
 
     def _provider(self, variant: str) -> float:
         """The sample's mean for each language, times the provider's objects in that language."""
@@ -68,7 +77,11 @@ class Figures:
 
     def cold(self) -> str:
         run = self.runs["cold"]
-        return f"{run.cpu:.0f} s, of which {seconds(run):.0f} s compile"
+        twice = len(run.objects) - len({name for name, _ in run.objects})
+        return (
+            f"{run.cpu:.0f} s with two Pythons, of which {seconds(run):.0f} s compile; "
+            f"{len(run.objects)} objects, {twice} of them a second time"
+        )
 
     def room(self) -> str:
         peaks = {name: self.runs[name] for name in ("cold", "slim", "kernels-cuda129")}
@@ -81,16 +94,16 @@ class Figures:
         return str(Counter(kind for kind, _ in self._sample("equal") if kind != "exists"))
 
     def cold_against_untuned(self) -> str:
-        return f"{self.runs['cold'].cpu / self._untuned_core():.0%}"
+        return f"{self._cold() / self._untuned_core():.0%}"
 
     def unchanged(self) -> str:
         return f"{self.runs['unchanged'].cpu:.1f} s"
 
     def repackaged(self) -> str:
-        return f"{self._replay():.0f} s, {self._replay() / self.runs['cold'].cpu:.1%}"
+        return f"{self._replay():.0f} s, {self._replay() / self._cold():.1%}"
 
     def each_further_python(self) -> str:
-        module = seconds(self.runs["python"], "pybind11_state")
+        module = seconds(self.runs["sharded"], "pybind11_state") / 2
         return (
             f"{self._python():.0f} s ({module:.0f} s module), {self._python() / self._whole():.1%}"
         )
@@ -118,25 +131,26 @@ class Figures:
         )
 
     def matrix(self) -> str:
-        builds, gpu_builds = (1 + CUDA_JOBS) * PYTHONS, CUDA_JOBS * PYTHONS
-        module = seconds(self.runs["python"], "pybind11_state")
+        """conda-forge's method has a staging output for each CUDA, and no cache or tuning."""
         provider, cached = self._provider("cuda129"), self._provider("cuda129_tensorrt")
-        tensorrt = seconds(self.runs["slim"], "providers_tensorrt")
-        whole = [
-            (builds, self._untuned_core() + module),
-            (gpu_builds, provider),
-            (PYTHONS, tensorrt),
-        ]
-        ours = [
-            (1, self.runs["cold"].cpu),
-            (CUDA_JOBS, self._replay()),
-            (builds, self._python()),
+        slim = self.runs["slim"]
+        tensorrt = seconds(slim, "providers_tensorrt")
+        theirs = [
+            (1 + TOOLKITS, self._untuned_core()),
+            ((1 + TOOLKITS) * PYTHONS, self._python()),
             (TOOLKITS, provider),
-            (gpu_builds + CUDA_JOBS - TOOLKITS, cached),
             (1, tensorrt),
         ]
-        sums = [sum(times * cost for times, cost in parts) for parts in (ours, whole)]
-        terms = [" + ".join(f"{n} x {cost:.0f}" for n, cost in parts) for parts in (ours, whole)]
+        ours = [
+            (1, self._cold()),
+            (CUDA_JOBS, slim.cpu - seconds(slim, "providers_(cuda|tensorrt)")),
+            ((1 + CUDA_JOBS) * PYTHONS, self._python()),
+            (TOOLKITS, provider),
+            (CUDA_JOBS - TOOLKITS, cached),
+            (1, tensorrt),
+        ]
+        sums = [sum(times * cost for times, cost in parts) for parts in (ours, theirs)]
+        terms = [" + ".join(f"{n} x {cost:.0f}" for n, cost in parts) for parts in (ours, theirs)]
         return f"{terms[0]} = {sums[0]:.0f}; {terms[1]} = {sums[1]:.0f}; {sums[0] / sums[1]:.1%}"
 
 

@@ -18,7 +18,8 @@ DEFAULT = "onnxruntime ==1.30.0 py314hed3df5e_202_cuda129"
 ROUNDS = 3
 DOWNLOAD = f"""
 import sys, pathlib
-from feedstock_gen.tools import solver, web
+from feedstock_gen.channels import solver
+from feedstock_gen.tools import web
 record = solver.Solver(["conda-forge"]).candidates({DEFAULT!r}, "linux-64")[0]
 web.Web().download(record.url, pathlib.Path(sys.argv[1], record.file_name), lambda *_: None)
 """

@@ -10,7 +10,7 @@ from typing import Any
 
 from feedstock_gen.model.fields import Data
 
-STORED = Path(__file__).resolve().parents[1] / "src/feedstock_gen/render/schemas"
+STORED = Path(__file__).resolve().parents[1] / "src/feedstock_gen/maintain/schemas"
 
 
 def _as_people_type(node: Any) -> Any:
@@ -34,7 +34,7 @@ def main(folder: Path) -> None:
     Data.model_config["use_attribute_docstrings"] = True
     from feedstock_gen.model.feedstock import Feedstock
     from feedstock_gen.model.variants import Variants
-    from feedstock_gen.project.generated import JSON_MARK
+    from feedstock_gen.generate.write.generated import JSON_MARK
 
     for name, model in (("variants", Variants), ("feedstock", Feedstock)):
         schema = _as_people_type(model.model_json_schema()) | {"patternProperties": {"^x-": {}}}

@@ -5,7 +5,7 @@ import os
 import pytest
 from support import REPOSITORY, Sandbox
 
-from feedstock_gen.project.loader import load_project
+from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import locked
 from feedstock_gen.tools.rattler_build import RattlerBuild

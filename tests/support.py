@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from feedstock_gen.project.loader import load_project
+from feedstock_gen.generate.load.loader import load_project
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "feedstock_gen"]
@@ -86,7 +86,8 @@ class Sandbox:
 
 def install(prefix, channels, *specs, cuda=None):
     """A new environment, as a user with a driver for `cuda` (or with none) would get it."""
-    from feedstock_gen.tools import machine, solver
+    from feedstock_gen.tools import machine
+    from feedstock_gen.channels import solver
 
     addresses = [*(Path(channel).as_uri() for channel in channels), "conda-forge"]
     virtual = solver.virtual_packages(cuda=cuda)

@@ -48,7 +48,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -86,7 +85,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -140,7 +138,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}

@@ -108,7 +108,6 @@ build:
     down_prioritize_variant: ${{ (1 if tensorrt_enabled else 0) }}
   script:
     env:
-      BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
       FEEDSTOCK_VARIANT: ${{ variant_name }}
       FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
       FEEDSTOCK_TENSORRT: ${{ "1" if tensorrt_enabled else "0" }}

@@ -1,22 +1,20 @@
 #!/usr/bin/env bash
-# Builds the C++ library or the Python module, whichever output this is, with upstream's CMake files.
+# Configures with upstream's CMake files, and compiles all but the Python module.
 set -euo pipefail
 
 tree="${SRC_DIR}/onnxruntime"
 build="${SRC_DIR}/build"
 
 if [[ "${FEEDSTOCK_COMPILED_PARTS}" == core ]]; then
-  # shellcheck source=wheel/common.sh
-  source "${RECIPE_DIR}/wheel/common.sh"
   # No kernel is compiled, but upstream's CMake files ask for an architecture.
   export CUDAARCHS=80-real
 fi
 
-# CMake runs this Python, so in a cross build it is not the package's.
+# CMake finds Python's headers through two links, which install.sh points at each package's Python.
 python="${BUILD_PREFIX}/bin/python"
-if [[ "${PKG_NAME}" == onnxruntime && "${build_platform:?}" == "${target_platform:?}" ]]; then
-  python="${PYTHON:?}"
-fi
+mkdir "${SRC_DIR}/python"
+ln -s "$("${python}" -c 'import sysconfig; print(sysconfig.get_path("include"))')" "${SRC_DIR}/python/include"
+ln -s "$("${python}" -c 'import numpy; print(numpy.get_include())')" "${SRC_DIR}/python/numpy"
 
 # An assembly file asks for an executable stack, which glibc 2.41 refuses to load.
 export LDFLAGS="${LDFLAGS} -Wl,-z,noexecstack"
@@ -36,17 +34,14 @@ options+=(
   -Donnxruntime_BUILD_UNIT_TESTS=OFF
   -Donnxruntime_DISABLE_RTTI=OFF
   -Donnxruntime_USE_TELEMETRY=OFF
-  # This defines a macro for every target, so both outputs have it on and share their objects.
   -Donnxruntime_ENABLE_PYTHON=ON
   -DPython_EXECUTABLE="${python}"
+  -DPython_INCLUDE_DIR="${SRC_DIR}/python/include"
+  -DPython_NumPy_INCLUDE_DIR="${SRC_DIR}/python/numpy"
 )
-wheel_name=onnxruntime
-wheel_options=()
 
-if [[ "${build_platform}" != "${target_platform}" ]]; then
+if [[ "${build_platform:?}" != "${target_platform:?}" ]]; then
   options+=(-DIconv_IS_BUILT_IN=ON -Donnxruntime_CROSS_COMPILING=ON)
-  machine="${target_platform#linux-}"
-  wheel_options+=(--plat-name "linux_${machine/#64/x86_64}")
 fi
 
 if [[ "${FEEDSTOCK_CUDA}" != None ]]; then
@@ -64,21 +59,6 @@ if [[ "${FEEDSTOCK_CUDA}" != None ]]; then
     -DCMAKE_CUDA_COMPILER="${BUILD_PREFIX}/bin/nvcc"
     -DCMAKE_CUDA_ARCHITECTURES="${architectures}"
   )
-  wheel_name=onnxruntime-gpu
-  wheel_options+=(--wheel_name_suffix=gpu --cuda_version="${FEEDSTOCK_CUDA}")
-fi
-
-if [[ "${PKG_NAME}" == onnxruntime ]]; then
-  options+=(
-    -DPython_INCLUDE_DIR="${PREFIX}/include/python${PY_VER}"
-    -DPython_NumPy_INCLUDE_DIR="${SP_DIR}/numpy/_core/include"
-  )
-else
-  # CMake wants to find these, though it compiles nothing with them.
-  options+=(
-    -DPython_INCLUDE_DIR="$("${python}" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
-    -DPython_NumPy_INCLUDE_DIR="$("${python}" -c 'import numpy; print(numpy.get_include())')"
-  )
 fi
 
 # begin tuning
@@ -91,20 +71,12 @@ fi
 cmake -S "${tree}/cmake" -B "${build}" "${options[@]}"
 cmake --build "${build}" --parallel "${CPU_COUNT}"
 
-if [[ "${PKG_NAME}" == onnxruntime ]]; then
-  libraries="${SP_DIR}/onnxruntime/capi"
-  (cd "${build}" && "${python}" "${tree}/setup.py" --quiet bdist_wheel "${wheel_options[@]}")
-  "${python}" -m pip install --no-deps --no-index --ignore-requires-python \
-    --find-links "${build}/dist" "${wheel_name}"
-  "${python}" "${RECIPE_DIR}/finish_metadata.py" "${SP_DIR}" "${PY_VER}"
-else
-  libraries="${PREFIX}/lib"
-  cmake --install "${build}"
-  # Dependants of conda-forge's package include <onnxruntime/core/session/...>.
-  cp -R "${tree}/include/onnxruntime" "${PREFIX}/include/"
+cd "${build}"
+if grep -q '/Python\.h$' <(ninja -t deps); then
+  echo "error: a target other than the Python module includes Python.h, and so fits one Python alone"
+  exit 1
 fi
-
-if [[ "${FEEDSTOCK_COMPILED_PARTS}" == core ]]; then
-  prove_fit "${build}/libonnxruntime.so"
-  install_microsofts "${libraries}" "${capi}/libonnxruntime_providers_cuda.so"
-fi
+# Each package gets a copy of this folder and new environments, which ninja would take for changes.
+# So it is asked now what is left to do for the module.
+ninja -t commands onnxruntime_pybind11_state | grep -vxFf <(ninja -t commands) >module-commands.txt
+find . -name '*.gch' -delete # they are most of what would be copied

@@ -12,39 +12,47 @@ recipe:
   name: onnxruntime
   version: ${{ version }}
 
+x-prepare: &prepare
+  # Upstream's pinned, patched dependencies, and never a namesake from the environment.
+  - if: dependencies == "fetched"
+    then: RECIPE_CMAKE_ARGS=-DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER
+  - if: compiles and match(version, ">=1.27")
+    then: bash "${RECIPE_DIR}/mend_source.sh"
+  - if: match(version, ">=1.25")
+    then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
+
+x-compile: &compile
+  - if: dependencies == "packaged"
+    then: source "${RECIPE_DIR}/releases/1.21.0/prepare.sh"
+  - *prepare
+  - if: dependencies == "fetched" and target_platform == "linux-aarch64"
+    then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_KLEIDIAI=ON -Donnxruntime_USE_SVE=ON"
+  # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
+  - if: match(version, ">=1.30") and cuda_enabled and match(cuda_compiler_version, "<12.8")
+    then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FP4_QMOE=OFF"
+  - if: slim_enabled
+    then: >-
+      RECIPE_CMAKE_ARGS+=" -Donnxruntime_CUDA_MINIMAL=ON -Donnxruntime_USE_FLASH_ATTENTION=OFF
+      -Donnxruntime_USE_LEAN_ATTENTION=OFF -Donnxruntime_USE_MEMORY_EFFICIENT_ATTENTION=OFF"
+  # These kernels are on by default, and the slim provider would not load for want of them.
+  - if: slim_enabled and match(version, ">=1.30")
+    then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FPA_INTB_GEMM=OFF"
+  - if: nccl_enabled
+    then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_NCCL=ON -Donnxruntime_NCCL_HOME=$PREFIX"
+  - if: tensorrt_enabled
+    then: >-
+      export TENSORRT_CMAKE_ARGS="-Donnxruntime_USE_TENSORRT=ON
+      -Donnxruntime_USE_TENSORRT_BUILTIN_PARSER=ON -Donnxruntime_TENSORRT_HOME=$PREFIX"
+  - bash "${RECIPE_DIR}/build.sh"
+
 x-script: &script
   content:
-    - export RECIPE_CMAKE_ARGS=
-    - if: dependencies == "packaged" and builds_core
-      then: source "${RECIPE_DIR}/releases/1.21.0/prepare.sh"
-    # Upstream's pinned, patched dependencies, and never a namesake from the environment.
-    - if: dependencies == "fetched"
-      then: RECIPE_CMAKE_ARGS=-DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER
-    - if: compiles and match(version, ">=1.27")
-      then: bash "${RECIPE_DIR}/mend_source.sh"
-    - if: match(version, ">=1.25")
-      then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
-    - if: dependencies == "fetched" and target_platform == "linux-aarch64"
-      then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_KLEIDIAI=ON -Donnxruntime_USE_SVE=ON"
-    # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
-    - if: match(version, ">=1.30") and cuda_enabled and match(cuda_compiler_version, "<12.8")
-      then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FP4_QMOE=OFF"
-    - if: slim_enabled
-      then: >-
-        RECIPE_CMAKE_ARGS+=" -Donnxruntime_CUDA_MINIMAL=ON -Donnxruntime_USE_FLASH_ATTENTION=OFF
-        -Donnxruntime_USE_LEAN_ATTENTION=OFF -Donnxruntime_USE_MEMORY_EFFICIENT_ATTENTION=OFF"
-    # These kernels are on by default, and the slim provider would not load for want of them.
-    - if: slim_enabled and match(version, ">=1.30")
-      then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FPA_INTB_GEMM=OFF"
-    - if: nccl_enabled
-      then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_NCCL=ON -Donnxruntime_NCCL_HOME=$PREFIX"
-    - if: tensorrt_enabled
-      then: >-
-        export TENSORRT_CMAKE_ARGS="-Donnxruntime_USE_TENSORRT=ON
-        -Donnxruntime_USE_TENSORRT_BUILTIN_PARSER=ON -Donnxruntime_TENSORRT_HOME=$PREFIX"
     - if: builds_core
-      then: bash "${RECIPE_DIR}/build.sh"
-      else: bash "${RECIPE_DIR}/wheel/build.sh"
+      then: bash "${RECIPE_DIR}/install.sh"
+      else:
+        - export RECIPE_CMAKE_ARGS=
+        - *prepare
+        - bash "${RECIPE_DIR}/wheel/build.sh"
     - bash "${RECIPE_DIR}/keep_licenses.sh"
 
 x-build: &build
@@ -157,19 +165,47 @@ x-linking: &linking
     - if: not compiles
       then: "*"  # the run requirements are not installed for the build; `verify` checks them
 
+# Each output lists the compile's requirements again, and so has their run exports itself.
+x-inherit: &inherit
+  from: onnxruntime-core
+  run_exports: false
+
 outputs:
+  # It configures and compiles once, for the C++ library and for every Python.
+  - staging:
+      name: onnxruntime-core
+    build:
+      script:
+        content:
+          - export RECIPE_CMAKE_ARGS=
+          - if: uses_wheel
+            then: bash "${RECIPE_DIR}/wheel/check_release.sh"
+          - if: builds_core
+            then: *compile
+        env:
+          PKG_VERSION: ${{ version }}  # rattler-build sets it for packages alone
+    requirements:
+      build:
+        - if: builds_core
+          then:
+            - *build
+            - python >=3.11
+            - numpy >=2
+      host:
+        - if: builds_core
+          then: *host
+
   - package:
       name: onnxruntime-cpp
+    inherit: *inherit
     build:
       script: *script
       dynamic_linking: *linking
     requirements:
       build:
         - *build
-        - if: compiles
+        - if: compiles and uses_wheel
           then: python >=3.11
-        - if: builds_core
-          then: numpy >=2
       host: *host
       run: *wheel_needs
       ignore_run_exports: *unlinked
@@ -209,6 +245,7 @@ outputs:
 
   - package:
       name: onnxruntime
+    inherit: *inherit
     build:
       script: *script
       dynamic_linking: *linking

@@ -36,9 +36,142 @@ build:
     - variant_name == "cuda129_tensorrt" # policy: This recipe builds TensorRT only for CUDA 13.0; one line in its feedstock.yaml says so.
 
 outputs:
+  # It configures and compiles once, for the C++ library and for every Python.
+  - staging:
+      name: onnxruntime-core
+    build:
+      script:
+        content:
+          - export RECIPE_CMAKE_ARGS=
+          - if: uses_wheel
+            then: bash "${RECIPE_DIR}/wheel/check_release.sh"
+          - if: builds_core
+            then:
+              - if: dependencies == "packaged"
+                then: source "${RECIPE_DIR}/releases/1.21.0/prepare.sh"
+              - if: dependencies == "fetched"
+                then: RECIPE_CMAKE_ARGS=-DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER
+              - if: compiles and match(version, ">=1.27")
+                then: bash "${RECIPE_DIR}/mend_source.sh"
+              - if: match(version, ">=1.25")
+                then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
+              - if: dependencies == "fetched" and target_platform == "linux-aarch64"
+                then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_KLEIDIAI=ON -Donnxruntime_USE_SVE=ON"
+  # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
+              - if: match(version, ">=1.30") and cuda_enabled and match(cuda_compiler_version, "<12.8")
+                then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FP4_QMOE=OFF"
+              - if: slim_enabled
+                then: >-
+                  RECIPE_CMAKE_ARGS+=" -Donnxruntime_CUDA_MINIMAL=ON -Donnxruntime_USE_FLASH_ATTENTION=OFF
+                  -Donnxruntime_USE_LEAN_ATTENTION=OFF -Donnxruntime_USE_MEMORY_EFFICIENT_ATTENTION=OFF"
+  # These kernels are on by default, and the slim provider would not load for want of them.
+              - if: slim_enabled and match(version, ">=1.30")
+                then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FPA_INTB_GEMM=OFF"
+              - if: nccl_enabled
+                then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_NCCL=ON -Donnxruntime_NCCL_HOME=$PREFIX"
+              - if: tensorrt_enabled
+                then: >-
+                  export TENSORRT_CMAKE_ARGS="-Donnxruntime_USE_TENSORRT=ON
+                  -Donnxruntime_USE_TENSORRT_BUILTIN_PARSER=ON -Donnxruntime_TENSORRT_HOME=$PREFIX"
+              - bash "${RECIPE_DIR}/build.sh"
+        env:
+          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
+          FEEDSTOCK_VARIANT: ${{ variant_name }}
+          FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
+          FEEDSTOCK_GPU_ARCHS: ${{ gpu_archs }}
+          FEEDSTOCK_TENSORRT: ${{ "1" if tensorrt_enabled else "0" }}
+          FEEDSTOCK_SLIM: ${{ "1" if slim_enabled else "0" }}
+          FEEDSTOCK_NCCL: ${{ "1" if nccl_enabled else "0" }}
+          FEEDSTOCK_TENSORRT_VERSION: ${{ tensorrt_version }}
+          FEEDSTOCK_ORIGIN: ${{ package_origin }}
+          FEEDSTOCK_COMPILED_PARTS: ${{ compiled_parts }}
+          PKG_VERSION: ${{ version }}  # rattler-build sets it for packages alone
+    requirements:
+      build:
+        - if: builds_core
+          then:
+            - if: compiles
+              then:
+                - ${{ compiler('cxx') }}
+                - ${{ stdlib('c') }}
+                - ccache
+                - ninja
+            - cmake >=3.28,<4
+            - if: builds_core
+              then:
+                - ${{ compiler('c') }}
+                - patch
+            - if: builds_core and cuda_enabled
+              then: ${{ compiler('cuda') }}
+            - if: builds_core and cuda_enabled and build_platform != target_platform
+              then:
+                - cuda-cudart-dev
+                - cuda-nvrtc-dev
+            - if: builds_core and dependencies == "packaged"
+              then: libprotobuf 5.28.*
+            - if: uses_wheel
+              then:
+                - patchelf
+                - unzip
+            - if: uses_wheel and compiles
+              then: pyelftools
+            - python >=3.11
+            - numpy >=2
+      host:
+        - if: cuda_enabled
+          then: cuda-version ${{ cuda_compiler_version }}.*
+        - if: builds_core
+          then:
+            - if: compiles and (dependencies == "packaged" or not builds_core)
+              then:
+                - eigen 5.0.*
+                - howardhinnant_date 3.*
+                - libboost-headers
+                - ms-gsl 4.*
+            - if: compiles and dependencies == "packaged"
+              then:
+                - flatbuffers 23.5.26.*
+                - libabseil 20240722.*
+            - if: builds_core and dependencies == "packaged"
+              then:
+                - dlpack
+                - libprotobuf 5.28.*
+                - nlohmann_json 3.*
+                - pybind11 2.13.*
+                - re2
+            - if: compiles and cuda_enabled
+              then:
+                - cuda-cudart-dev
+                - cudnn ${{ cudnn_major }}.*
+            - if: compiles and cuda_enabled and not slim_enabled
+              then:
+                - libcublas-dev
+                - libcufft-dev
+                - libcurand-dev
+                - libcusparse-dev
+            - if: builds_core and cuda_enabled and not slim_enabled
+              then:
+                - cuda-driver-dev
+                - cuda-nvrtc-dev
+            - if: builds_core and cuda_enabled and not slim_enabled and dependencies == "packaged"
+              then: cutlass 3.*
+            - if: compiled_parts == "provider"
+              then: # the headers that nvcc would bring
+                - cuda-cccl
+                - cuda-crt-dev_${{ target_platform }}
+            - if: compiles and tensorrt_enabled
+              then:
+                - libnvinfer-devel ${{ tensorrt_version }}.*
+                - libnvinfer-plugin-devel ${{ tensorrt_version }}.*
+                - libnvonnxparser-devel ${{ tensorrt_version }}.*
+            - if: nccl_enabled
+              then: nccl >=2 # a bare name would be pinned to the value of the nccl axis
   - package:
       name: onnxruntime-cpp
       version: ${{ version }}
+    inherit:
+      from: onnxruntime-core
+      run_exports: false
     build:
       number: ${{ build_number }}
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
@@ -57,37 +190,17 @@ outputs:
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
           FEEDSTOCK_COMPILED_PARTS: ${{ compiled_parts }}
         content:
-          - export RECIPE_CMAKE_ARGS=
-          - if: dependencies == "packaged" and builds_core
-            then: source "${RECIPE_DIR}/releases/1.21.0/prepare.sh"
-    # Upstream's pinned, patched dependencies, and never a namesake from the environment.
-          - if: dependencies == "fetched"
-            then: RECIPE_CMAKE_ARGS=-DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER
-          - if: compiles and match(version, ">=1.27")
-            then: bash "${RECIPE_DIR}/mend_source.sh"
-          - if: match(version, ">=1.25")
-            then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
-          - if: dependencies == "fetched" and target_platform == "linux-aarch64"
-            then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_KLEIDIAI=ON -Donnxruntime_USE_SVE=ON"
-    # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
-          - if: match(version, ">=1.30") and cuda_enabled and match(cuda_compiler_version, "<12.8")
-            then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FP4_QMOE=OFF"
-          - if: slim_enabled
-            then: >-
-              RECIPE_CMAKE_ARGS+=" -Donnxruntime_CUDA_MINIMAL=ON -Donnxruntime_USE_FLASH_ATTENTION=OFF
-              -Donnxruntime_USE_LEAN_ATTENTION=OFF -Donnxruntime_USE_MEMORY_EFFICIENT_ATTENTION=OFF"
-    # These kernels are on by default, and the slim provider would not load for want of them.
-          - if: slim_enabled and match(version, ">=1.30")
-            then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FPA_INTB_GEMM=OFF"
-          - if: nccl_enabled
-            then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_NCCL=ON -Donnxruntime_NCCL_HOME=$PREFIX"
-          - if: tensorrt_enabled
-            then: >-
-              export TENSORRT_CMAKE_ARGS="-Donnxruntime_USE_TENSORRT=ON
-              -Donnxruntime_USE_TENSORRT_BUILTIN_PARSER=ON -Donnxruntime_TENSORRT_HOME=$PREFIX"
           - if: builds_core
-            then: bash "${RECIPE_DIR}/build.sh"
-            else: bash "${RECIPE_DIR}/wheel/build.sh"
+            then: bash "${RECIPE_DIR}/install.sh"
+            else:
+              - export RECIPE_CMAKE_ARGS=
+              - if: dependencies == "fetched"
+                then: RECIPE_CMAKE_ARGS=-DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER
+              - if: compiles and match(version, ">=1.27")
+                then: bash "${RECIPE_DIR}/mend_source.sh"
+              - if: match(version, ">=1.25")
+                then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
+              - bash "${RECIPE_DIR}/wheel/build.sh"
           - bash "${RECIPE_DIR}/keep_licenses.sh"
       dynamic_linking:
         binary_relocation: ${{ builds_core }} # wheel/build.sh sets the search paths
@@ -122,10 +235,8 @@ outputs:
             - unzip
         - if: uses_wheel and compiles
           then: pyelftools
-        - if: compiles
+        - if: compiles and uses_wheel
           then: python >=3.11
-        - if: builds_core
-          then: numpy >=2
       host:
         - if: cuda_enabled
           then: cuda-version ${{ cuda_compiler_version }}.*
@@ -243,6 +354,9 @@ outputs:
   - package:
       name: onnxruntime
       version: ${{ version }}
+    inherit:
+      from: onnxruntime-core
+      run_exports: false
     build:
       number: ${{ build_number }}
       string: ${{ variant_name }}_py${{ python | version_to_buildstring }}_h${{ hash }}_${{ build_number }}
@@ -261,37 +375,17 @@ outputs:
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
           FEEDSTOCK_COMPILED_PARTS: ${{ compiled_parts }}
         content:
-          - export RECIPE_CMAKE_ARGS=
-          - if: dependencies == "packaged" and builds_core
-            then: source "${RECIPE_DIR}/releases/1.21.0/prepare.sh"
-    # Upstream's pinned, patched dependencies, and never a namesake from the environment.
-          - if: dependencies == "fetched"
-            then: RECIPE_CMAKE_ARGS=-DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER
-          - if: compiles and match(version, ">=1.27")
-            then: bash "${RECIPE_DIR}/mend_source.sh"
-          - if: match(version, ">=1.25")
-            then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
-          - if: dependencies == "fetched" and target_platform == "linux-aarch64"
-            then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_KLEIDIAI=ON -Donnxruntime_USE_SVE=ON"
-    # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
-          - if: match(version, ">=1.30") and cuda_enabled and match(cuda_compiler_version, "<12.8")
-            then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FP4_QMOE=OFF"
-          - if: slim_enabled
-            then: >-
-              RECIPE_CMAKE_ARGS+=" -Donnxruntime_CUDA_MINIMAL=ON -Donnxruntime_USE_FLASH_ATTENTION=OFF
-              -Donnxruntime_USE_LEAN_ATTENTION=OFF -Donnxruntime_USE_MEMORY_EFFICIENT_ATTENTION=OFF"
-    # These kernels are on by default, and the slim provider would not load for want of them.
-          - if: slim_enabled and match(version, ">=1.30")
-            then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FPA_INTB_GEMM=OFF"
-          - if: nccl_enabled
-            then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_NCCL=ON -Donnxruntime_NCCL_HOME=$PREFIX"
-          - if: tensorrt_enabled
-            then: >-
-              export TENSORRT_CMAKE_ARGS="-Donnxruntime_USE_TENSORRT=ON
-              -Donnxruntime_USE_TENSORRT_BUILTIN_PARSER=ON -Donnxruntime_TENSORRT_HOME=$PREFIX"
           - if: builds_core
-            then: bash "${RECIPE_DIR}/build.sh"
-            else: bash "${RECIPE_DIR}/wheel/build.sh"
+            then: bash "${RECIPE_DIR}/install.sh"
+            else:
+              - export RECIPE_CMAKE_ARGS=
+              - if: dependencies == "fetched"
+                then: RECIPE_CMAKE_ARGS=-DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER
+              - if: compiles and match(version, ">=1.27")
+                then: bash "${RECIPE_DIR}/mend_source.sh"
+              - if: match(version, ">=1.25")
+                then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
+              - bash "${RECIPE_DIR}/wheel/build.sh"
           - bash "${RECIPE_DIR}/keep_licenses.sh"
       dynamic_linking:
         binary_relocation: ${{ builds_core }} # wheel/build.sh sets the search paths

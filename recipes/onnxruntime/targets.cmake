@@ -1,8 +1,6 @@
-# Leaves out the targets that an output does not need, and changes no other's command line.
+# Leaves out the targets that the shared compile does not need, and changes no other's command line.
 function(feedstock_leave_out_targets)
-  if(NOT "$ENV{PKG_NAME}" STREQUAL onnxruntime)
-    set_target_properties(onnxruntime_pybind11_state PROPERTIES EXCLUDE_FROM_ALL ON)
-  endif()
+  set_target_properties(onnxruntime_pybind11_state PROPERTIES EXCLUDE_FROM_ALL ON)
 
   # Other targets copy and install the CUDA provider, so an empty one holds the place of the wheel's.
   if("$ENV{FEEDSTOCK_COMPILED_PARTS}" STREQUAL core)

@@ -44,7 +44,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -102,7 +101,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -145,7 +143,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}

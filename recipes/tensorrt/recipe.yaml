@@ -50,7 +50,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -109,7 +108,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -153,7 +151,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -195,7 +192,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -235,7 +231,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -285,7 +280,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -328,7 +322,6 @@ outputs:
       string: ${{ variant_name }}_h${{ hash }}_${{ build_number }}
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}
@@ -373,7 +366,6 @@ outputs:
       skip: major == 8 and cuda_major == 12  # made from the wheel's libraries, with no trtexec
       script:
         env:
-          BASH_ENV: $RECIPE_DIR/toolchain/activate.sh
           FEEDSTOCK_VARIANT: ${{ variant_name }}
           FEEDSTOCK_CUDA: ${{ cuda_compiler_version }}
           FEEDSTOCK_ORIGIN: ${{ package_origin }}

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from feedstock_gen.build.reporter import Reporter
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.maintain.bump import bump
 from feedstock_gen.maintain.hashing import Hasher
 from feedstock_gen.tools.cache import Cache

@@ -13,7 +13,7 @@ from feedstock_gen.maintain import starter
 from feedstock_gen.maintain.init import init
 from feedstock_gen.maintain.own_install import own_install
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.project.catalogs import catalog_files
+from feedstock_gen.generate.load.catalogs import catalog_files
 
 COMMIT = "c" * 40
 

@@ -40,7 +40,8 @@ def requirement(kind, folder):
     "kind", ["wheel", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("sdist", "git"))]
 )
 def test_an_installed_copy_builds_the_example(home, kind):
-    from feedstock_gen.tools import machine, solver
+    from feedstock_gen.tools import machine
+    from feedstock_gen.channels import solver
 
     # A Python of its own, as ours may stand in a folder that only root can enter.
     channels = solver.Solver(["conda-forge"])

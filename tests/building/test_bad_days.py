@@ -15,7 +15,7 @@ import pytest
 from support import COMMAND, wait_for
 
 from feedstock_gen.build.log import BuildLog
-from feedstock_gen.build.reporter import Reporter
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.tools.files import sha256_of
 
 BUILD = ("build", "tiny", "--variant=cpu")

@@ -7,15 +7,15 @@ import pytest
 
 from feedstock_gen.build import preflight
 from feedstock_gen.build.log import BuildLog
-from feedstock_gen.build.reporter import Reporter
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.build.request import Request
 from feedstock_gen.build.sources import with_given_sources
-from feedstock_gen.engine.planner import plan_request
+from feedstock_gen.feedstock.planning import plan_request
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.channels import Channels
+from feedstock_gen.channels.addresses import Channels
 
 # A stand-in with CMake's wording: the real one sleeps for 85 s between its six attempts.
 ATTEMPT = """\

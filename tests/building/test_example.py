@@ -7,9 +7,9 @@ import subprocess
 import pytest
 from support import install, unpack, wait_for
 
-from feedstock_gen.tools import solver
+from feedstock_gen.channels import solver
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.programs import environment_with
+from feedstock_gen.channels.programs import environment_with
 
 CPP_ONLY = ("build", "example", "--variant=cpu", "--python=none")
 

@@ -12,7 +12,7 @@ import zstandard
 from rattler.index import index_fs
 
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools import indexing, solver
+from feedstock_gen.channels import indexing, solver
 from feedstock_gen.tools.files import sha256_of
 
 

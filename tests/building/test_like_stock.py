@@ -11,7 +11,7 @@ import pytest
 from support import unpack
 
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.programs import environment_with
+from feedstock_gen.channels.programs import environment_with
 
 COMMANDS = [
     'mkdir -p "$PREFIX/share/a"',

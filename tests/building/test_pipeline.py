@@ -8,7 +8,7 @@ from support import result_of, unpack
 
 from feedstock_gen.build.preflight import parallel_jobs
 from feedstock_gen.build.request import Request
-from feedstock_gen.engine.planner import plan_matrix
+from feedstock_gen.feedstock.planning import plan_matrix
 from feedstock_gen.tools import machine
 
 BUILD = ("build", "tiny", "--variant", "cpu")

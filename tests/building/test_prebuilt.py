@@ -8,7 +8,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from support import REPOSITORY, install, unpack
 
-from feedstock_gen.tools import solver
+from feedstock_gen.channels import solver
 
 CAPI = "lib/python3.12/site-packages/onnxruntime/capi"
 

@@ -11,7 +11,7 @@ from support import unpack
 
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import sha256_of
-from feedstock_gen.tools.programs import environment_with
+from feedstock_gen.channels.programs import environment_with
 
 
 def stand_in_tarball(folder, version, suffix, *, builder_resource=True):

@@ -11,7 +11,7 @@ from support import Sandbox, unpack
 from workbench import Workbench, commit_all, sbom_of
 
 from feedstock_gen import __version__
-from feedstock_gen.tools import solver
+from feedstock_gen.channels import solver
 from feedstock_gen.tools.cache import Cache
 
 WHEEL = "some_wheel-2.0-py3-none-any.whl"

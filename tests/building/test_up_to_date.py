@@ -8,7 +8,8 @@ import pytest
 from support import unpack
 from workbench import FOLDER_SOURCE, commit_all, sbom_of
 
-from feedstock_gen.tools import indexing, repacking
+from feedstock_gen.channels import indexing
+from feedstock_gen.tools import repacking
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.fingerprints import Tree
 

@@ -5,10 +5,10 @@ import tarfile
 
 import pytest
 
-from feedstock_gen.build.reporter import Reporter
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.build.sources import Fetcher
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.model.plan import JobSource
+from feedstock_gen.feedstock.job import JobSource
 from feedstock_gen.tools import web
 from feedstock_gen.tools.cache import Cache
 

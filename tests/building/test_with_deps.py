@@ -10,9 +10,9 @@ from support import Sandbox
 
 from feedstock_gen.build import readiness
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.channels import Channels
-from feedstock_gen.tools.packages import PackageFile
-from feedstock_gen.tools.programs import environment_with
+from feedstock_gen.channels.addresses import Channels
+from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.channels.programs import environment_with
 
 BUILD = ("build", "top", "--variant", "cpu")
 ALL = (*BUILD, "--with-deps", "--accept-license")

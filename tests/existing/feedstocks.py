@@ -1,7 +1,7 @@
 """A small feedstock in conda-forge's style, and a stand-in for conda-forge-pinning."""
 
-from feedstock_gen.existing.folder import find_feedstock
-from feedstock_gen.existing.project import open_feedstock
+from feedstock_gen.feedstock.existing.folder import find_feedstock
+from feedstock_gen.feedstock.existing.project import open_feedstock
 from feedstock_gen.tools.cache import Cache
 
 PINNING = """\

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 from feedstocks import RECIPE, opened
 
-from feedstock_gen.engine.planner import plan_matrix, plan_request
+from feedstock_gen.feedstock.planning import plan_matrix, plan_request
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.rattler_build import RattlerBuild
 

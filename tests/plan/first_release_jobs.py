@@ -5,9 +5,9 @@ first_release_jobs.txt is what this printed under commit 17d6e0d, in a project m
 
 from pathlib import Path
 
-from feedstock_gen.engine.planner import plan_recipe
-from feedstock_gen.model.plan import Selection
-from feedstock_gen.project.loader import load_project
+from feedstock_gen.feedstock.planning import plan_recipe
+from feedstock_gen.feedstock.job import Selection
+from feedstock_gen.generate.load.loader import load_project
 
 # Beside each recipe's matrix: older releases, opt-in axes and pinned libraries.
 REQUESTS = [

@@ -2,10 +2,10 @@
 
 import pytest
 
-from feedstock_gen.engine.advice import choose_and_advise
+from feedstock_gen.choose.advice import choose_and_advise
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.machines import Gpu, Machine, parse_machine
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.job import Selection
 
 
 def advised(project, machine, **selection):

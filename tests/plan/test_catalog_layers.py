@@ -2,8 +2,8 @@
 
 import pytest
 
-from feedstock_gen.engine.planner import plan_matrix
-from feedstock_gen.project.catalogs import catalog_files
+from feedstock_gen.feedstock.planning import plan_matrix
+from feedstock_gen.generate.load.catalogs import catalog_files
 
 pytestmark = pytest.mark.quick
 FILE = f"{{platform: linux-64, serves_cuda: '13', file: t.tar, sha256: {'a' * 64}}}"

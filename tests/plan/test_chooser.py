@@ -2,11 +2,11 @@
 
 import pytest
 
-from feedstock_gen.engine.chooser import choose
-from feedstock_gen.engine.planner import plan_request
+from feedstock_gen.choose.chooser import choose
+from feedstock_gen.feedstock.planning import plan_request
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.machines import Gpu, Machine, parse_machine
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.model.versions import short
 
 NO_GPU = Machine(name="here", gpus=(), platform="linux-64", glibc="2.36")

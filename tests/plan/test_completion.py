@@ -4,9 +4,9 @@ import shlex
 
 import pytest
 
-from feedstock_gen.engine.planner import plan_request
+from feedstock_gen.feedstock.planning import plan_request
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.model.versions import in_range
 
 PYTHON = {"pythons": ("3.12",)}

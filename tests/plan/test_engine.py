@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from feedstock_gen.engine.planner import plan_matrix, plan_recipe, plan_request
+from feedstock_gen.feedstock.planning import plan_matrix, plan_recipe, plan_request
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.feedstock import Rule
 from feedstock_gen.model.fields import PLATFORMS
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.model.variants import Axis
 
 PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")

@@ -4,7 +4,7 @@ import pytest
 from plan_support import assert_stock_agrees, plan_of, small_project, stock_render
 
 from feedstock_gen.model.errors import InputError, ProjectError
-from feedstock_gen.render.files import project_files
+from feedstock_gen.maintain.render import project_files
 
 TEMPLATE = """\
 package: {name: tiny}

@@ -3,9 +3,9 @@
 import pytest
 from plan_support import small_project, stock_render
 
-from feedstock_gen.engine.planner import plan_request
+from feedstock_gen.feedstock.planning import plan_request
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.job import Selection
 
 TEMPLATE = """\
 package: {name: tiny}

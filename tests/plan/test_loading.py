@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 from support import REPOSITORY
 
-from feedstock_gen.engine.planner import plan_matrix
+from feedstock_gen.feedstock.planning import plan_matrix
 from feedstock_gen.model.errors import InputError, ProjectError
-from feedstock_gen.project import yaml_reader
-from feedstock_gen.render.files import project_files
+from feedstock_gen.tools import yaml_reader
+from feedstock_gen.maintain.render import project_files
 
 MATRIX = "variants/matrix.yaml"
 FEEDSTOCK = "recipes/onnxruntime/feedstock.yaml"

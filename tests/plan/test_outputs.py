@@ -7,9 +7,9 @@ import pytest
 from plan_support import assert_stock_agrees, packages_of, plan_of, small_project, stock_render
 from support import unpack
 
-from feedstock_gen.engine.planner import plan_request
+from feedstock_gen.feedstock.planning import plan_request
 from feedstock_gen.model.errors import InputError, ProjectError
-from feedstock_gen.model.plan import Plan, Selection
+from feedstock_gen.feedstock.job import Plan, Selection
 from feedstock_gen.tools.machine import host_platform
 
 HEAD = "recipe: {name: tiny, version: '${{ version }}'}\noutputs:\n"

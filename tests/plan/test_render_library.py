@@ -3,7 +3,7 @@
 import pytest
 from support import REPOSITORY
 
-from feedstock_gen.tools import rendering
+from feedstock_gen.feedstock import rendering
 
 SINGLE = """\
 context: {name: one, version: 1.10}

@@ -11,9 +11,9 @@ from plan_support import small_project
 from support import REPOSITORY
 
 from feedstock_gen.build.outputs import agreement, read_outputs
-from feedstock_gen.engine.planner import plan_matrix, plan_recipe
+from feedstock_gen.feedstock.planning import plan_matrix, plan_recipe
 from feedstock_gen.model.fields import PLATFORMS
-from feedstock_gen.render.files import project_files
+from feedstock_gen.maintain.render import project_files
 from feedstock_gen.tools.files import PARTIAL
 
 RECIPES = sorted(path.name for path in (REPOSITORY / "recipes").iterdir())

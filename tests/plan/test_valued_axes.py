@@ -3,7 +3,7 @@
 import pytest
 from plan_support import assert_stock_agrees, plan_of, small_project, stock_render
 
-from feedstock_gen.engine.graph import jobs_that_could_make
+from feedstock_gen.feedstock.graph import jobs_that_could_make
 from feedstock_gen.model.errors import InputError, ProjectError
 
 AXES = "{fast: {requires: cuda}, mpi: {values: [nompi, openmpi, mpich]}}"

@@ -6,10 +6,10 @@ import pytest
 
 from feedstock_gen.build.dependencies import jobs_making
 from feedstock_gen.build.step import Wishes
-from feedstock_gen.engine.planner import plan_recipe, plan_request
-from feedstock_gen.engine.tables import library_table
+from feedstock_gen.feedstock.planning import plan_recipe, plan_request
+from feedstock_gen.gpu.tables import library_table
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.model.sources import wheel_tags
 
 pytestmark = pytest.mark.quick

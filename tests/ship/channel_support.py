@@ -13,10 +13,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import zstandard
 
-from feedstock_gen.build.reporter import Reporter
-from feedstock_gen.ship.destinations import destination
-from feedstock_gen.ship.packages import read_packages
-from feedstock_gen.ship.publish import PublishOptions, publish_packages
+from feedstock_gen.model.reporter import Reporter
+from feedstock_gen.channels.destinations import destination
+from feedstock_gen.publish.packages import read_packages
+from feedstock_gen.publish.publishing import PublishOptions, publish_packages
 from feedstock_gen.tools.cache import Cache
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from obstore.store import S3Store
 
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.programs import environment_with
+from feedstock_gen.channels.programs import environment_with
 
 WORKFLOW = ".github/workflows/packages.yml"
 HOSTILE = ["$(id)", "`id`", "${{ secrets.X }}", 'a"b', "a'b", "a\nb"]

@@ -6,8 +6,8 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from support import unpack
 
-from feedstock_gen.engine.planner import plan_request
-from feedstock_gen.model.plan import Selection
+from feedstock_gen.feedstock.planning import plan_request
+from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.tools.files import locked
 from feedstock_gen.tools.machine import host_platform
 

@@ -3,9 +3,9 @@
 from ship_support import commit_all
 from support import Sandbox
 
-from feedstock_gen.engine.planner import plan_matrix
-from feedstock_gen.engine.schedule import schedule
-from feedstock_gen.ship.changes import changed_since
+from feedstock_gen.feedstock.planning import plan_matrix
+from feedstock_gen.ci.schedule import schedule
+from feedstock_gen.ci.changes import changed_since
 
 
 def test_a_source_and_a_variant_config_beside_the_recipes(tmp_path):

@@ -10,9 +10,10 @@ import rattler
 from channel_support import make_package, serving
 
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.tools import indexing, process, solver
-from feedstock_gen.tools.channels import Channels
-from feedstock_gen.tools.rattler_config import access_to, user_config
+from feedstock_gen.channels import indexing, solver
+from feedstock_gen.tools import process
+from feedstock_gen.channels.addresses import Channels
+from feedstock_gen.channels.rattler_config import access_to, user_config
 
 RECIPE = "package: {name: user, version: '1'}\nrequirements: {host: [one, two]}\n"
 

@@ -11,9 +11,9 @@ from rattler.index import index_fs
 from support import Sandbox
 
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools import indexing, solver
+from feedstock_gen.channels import indexing, solver
 from feedstock_gen.tools.files import sha256_of
-from feedstock_gen.tools.packages import PackageFile, packages_in
+from feedstock_gen.channels.packages import PackageFile, packages_in
 from feedstock_gen.tools.waiting import wait
 
 pytestmark = pytest.mark.quick

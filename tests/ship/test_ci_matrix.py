@@ -6,10 +6,10 @@ from fnmatch import fnmatch
 import pytest
 from ship_support import add_user_recipe, commit_all, set_ci, set_matrix
 
-from feedstock_gen.engine.planner import plan_matrix
-from feedstock_gen.engine.schedule import schedule, splits
+from feedstock_gen.feedstock.planning import plan_matrix
+from feedstock_gen.ci.schedule import schedule, splits
 from feedstock_gen.model.errors import ProjectError
-from feedstock_gen.render.workflow import workflow_text
+from feedstock_gen.ci.workflow import workflow_text
 
 
 def _jobs(sandbox, *arguments):

@@ -4,10 +4,10 @@ import textwrap
 
 import pytest
 
-from feedstock_gen.render import feedstock_recipe
-from feedstock_gen.render.branch_probe import BranchProbe
-from feedstock_gen.render.dead_branches import without_dead_branches
-from feedstock_gen.tools.rendering import VariantConfig, render
+from feedstock_gen.export import feedstock_recipe
+from feedstock_gen.export.branch_probe import BranchProbe
+from feedstock_gen.export.dead_branches import without_dead_branches
+from feedstock_gen.feedstock.rendering import VariantConfig, render
 
 pytestmark = pytest.mark.quick
 

@@ -9,7 +9,7 @@ from channel_support import make_package
 from ship_support import HOSTILE, copy_packages
 from support import REPOSITORY
 
-from feedstock_gen.tools import indexing
+from feedstock_gen.channels import indexing
 
 
 def _export(sandbox, *arguments):

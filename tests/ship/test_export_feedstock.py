@@ -9,11 +9,11 @@ import pytest
 from ruamel.yaml import YAML
 from ship_support import set_matrix
 
-from feedstock_gen.engine.planner import plan_recipe
+from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.ship.export_folder import MANIFEST, exporting
+from feedstock_gen.export.export_folder import MANIFEST, exporting
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.conda_smithy import CondaSmithy
+from feedstock_gen.export.conda_smithy import CondaSmithy
 
 
 def _rendered(rattler_build, feedstock):

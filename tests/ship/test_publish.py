@@ -10,10 +10,10 @@ from channel_support import hotfix, make_package
 from ship_support import copy_packages
 from support import Sandbox
 
-from feedstock_gen.tools import solver
+from feedstock_gen.channels import solver
 from feedstock_gen.tools.files import sha256_of
-from feedstock_gen.tools.repodata import SubdirIndex, entry_of
-from feedstock_gen.tools.s3 import Bucket
+from feedstock_gen.channels.repodata import SubdirIndex, entry_of
+from feedstock_gen.channels.s3 import Bucket
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from ship_support import set_matrix
 from support import Sandbox
 
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.ship import publish as publishing
-from feedstock_gen.tools import indexing
-from feedstock_gen.tools.channels import Channels
+from feedstock_gen.publish import publishing as publishing
+from feedstock_gen.channels import indexing
+from feedstock_gen.channels.addresses import Channels
 
 pytestmark = pytest.mark.quick
 P, Q = "p-1.0-0.conda", "q-1.0-0.conda"

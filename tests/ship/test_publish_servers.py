@@ -7,7 +7,7 @@ import pytest
 from channel_support import make_package, publish, serving
 
 from feedstock_gen.model.errors import InputError, WorkError
-from feedstock_gen.tools.hosted import TOKEN_VARIABLE, HostedChannel
+from feedstock_gen.channels.hosted import TOKEN_VARIABLE, HostedChannel
 
 P = "p-1.0-0.conda"
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from feedstock_gen.model.errors import InputError, WorkError
-from feedstock_gen.ship.run_reports import RunReports, gather
-from feedstock_gen.ship.run_summary import markdown
+from feedstock_gen.ci.run_reports import RunReports, gather
+from feedstock_gen.ci.run_summary import markdown
 
 pytestmark = pytest.mark.quick
 

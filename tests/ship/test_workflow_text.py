@@ -9,11 +9,11 @@ from ruamel.yaml import YAML
 from ship_support import HOSTILE, WORKFLOW, add_user_recipe, set_ci, set_matrix
 from support import REPOSITORY
 
-from feedstock_gen.engine.planner import plan_matrix
+from feedstock_gen.feedstock.planning import plan_matrix
 from feedstock_gen.model.errors import ProjectError
-from feedstock_gen.render.workflow import workflow_text
+from feedstock_gen.ci.workflow import workflow_text
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.programs import environment_with
+from feedstock_gen.channels.programs import environment_with
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 from support import install
 from tampering import CUDA_PROVIDER, Parts
 
-from feedstock_gen.verify import archive_checks
+from feedstock_gen.verify.registry import archive_checks
 
 
 @pytest.fixture(scope="session")

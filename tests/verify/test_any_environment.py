@@ -6,7 +6,7 @@ from tampering import failures
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.channels import Channels
+from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.verify.driver import Settings, examine_prefix
 
 CUDART = "libcudart.so.99"

@@ -7,7 +7,7 @@ from tampering import CAPI, CUDA_PROVIDER, LIBRARY, TENSORRT_PROVIDER, failures,
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.naming import read_build_string
-from feedstock_gen.verify import archive_checks
+from feedstock_gen.verify.registry import archive_checks
 
 TENSORRT = ("onnxruntime", "cuda130_tensorrt")
 

@@ -7,7 +7,7 @@ sees nothing else of a package.
 import pytest
 from tampering import LIBRARY, by_name, failures
 
-from feedstock_gen.tools import indexing
+from feedstock_gen.channels import indexing
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from support import REPOSITORY, install
 from tampering import LIBRARY, by_name, failures
 
-from feedstock_gen.tools import indexing, solver
+from feedstock_gen.channels import indexing, solver
 
 PROBE = REPOSITORY / "recipes/onnxruntime/verify/run_on_gpu.py"
 

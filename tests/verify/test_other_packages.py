@@ -6,9 +6,9 @@ from tampering import failures, tar_of, write_conda
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.channels import Channels
+from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.tools.files import sha256_of
-from feedstock_gen.verify import archive_checks
+from feedstock_gen.verify.registry import archive_checks
 from feedstock_gen.verify.driver import Settings, verify_files
 
 WORK = "/home/ci/output/bld/rattler-build_a_1700000000"

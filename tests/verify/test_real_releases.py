@@ -7,7 +7,7 @@ import pytest
 from support import install
 from tampering import by_name, failures
 
-from feedstock_gen.tools import solver
+from feedstock_gen.channels import solver
 from feedstock_gen.tools.web import Web
 from feedstock_gen.verify.tensorrt import DataTypes, ask_installed
 

@@ -12,12 +12,10 @@ elif [[ "$0" == */conda_build.sh && -z "${CONDA_BUILD+set}" ]]; then
   # The wrapper would do this next, and skips it once it is done.
   # shellcheck source=/dev/null
   source "${0%/*}/build_env.sh"
-  # rattler-build hangs on output that is not UTF-8, so such lines are escaped.
+  # Stock rattler-build 0.63 hangs on output that is not UTF-8, so such lines are escaped.
   if [[ -z "${FEEDSTOCK_SETTINGS:-}" ]]; then
     exec > >(LC_ALL=C.UTF-8 stdbuf -oL sed -n '/^.*$/{p;d};l0') 2>&1
   fi
-elif [[ "$0" == "${BASH_SOURCE[0]%/*}/hook/bash" ]]; then
-  : # feedstock-gen has activated the environments of a nushell script.
 else
   return 0
 fi
@@ -94,7 +92,8 @@ if [[ -n "${FEEDSTOCK_CCACHE:-}" ]]; then
   # newly exists or hides another. With both off, the key is what preprocess.sh reports.
   unset CCACHE_DIRECT CCACHE_DEPEND
   CCACHE_PREFIX_CPP="$(feedstock_program preprocess)"
-  export CCACHE_NODIRECT=1 CCACHE_NODEPEND=1 CCACHE_PREFIX_CPP
+  CCACHE_PREFIX="$(feedstock_program compile) ${CCACHE_PREFIX:-}"
+  export CCACHE_NODIRECT=1 CCACHE_NODEPEND=1 CCACHE_PREFIX_CPP CCACHE_PREFIX
   # That report has the values of macros, so the first two allow precompiled headers at no risk.
   # A header's ctime changes whenever another environment hard-links it.
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_ctime

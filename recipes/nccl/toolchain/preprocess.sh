@@ -12,8 +12,11 @@ source_file="${*: -1}"
 # Prints a preprocessed file, and a digest of the files that the compiler says it read. The text
 # alone has lost the columns, which debug information and std::source_location record.
 report() {
-  # The assembler would read a file that the preprocessor knows nothing of.
-  if grep -qaE '\.(incbin|include)[[:space:]]*\\?"' "$1"; then exit 1; fi
+  # An assembler that cannot list the files which it reads (see compile.sh) is judged by the text.
+  if [[ -z "${FEEDSTOCK_ASSEMBLER:-}" ]]; then
+    joined="$(sed -E '/^# [0-9]/d' "$1" | tr '\n' ' ' | sed -E 's/"[[:space:]]*"//g')"
+    if grep -qaiE 'incbin|\.include(\\t|[[:space:]])*\\?"' <<<"${joined}"; then exit 1; fi
+  fi
   cat "$1"
   { echo "${source_file}" && { grep -aE '^# 1 "[^<].*" 1' "$1" || true; } | cut -d '"' -f 2; } |
     xargs -d '\n' cat -- | sha256sum

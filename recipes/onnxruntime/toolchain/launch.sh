@@ -13,19 +13,32 @@ run() {
   exit
 }
 
-previous="" object="" source_file="" debugging=""
+previous="" object="" source_file="" debugging="" uncached="" named_files=""
 for argument in "$@"; do
   case "${previous} ${argument}" in
     "-o "*) object="${argument}" ;;
     "-include "*) ;;
     *" -g0") debugging="" ;;
     *" -g" | *" -g"[1-3dgl]* | *" -G" | *" -lineinfo") debugging=1 ;;
-    *.c | *.cc | *.cpp | *.cxx | *.cu | *.s) source_file="${argument}" ;;
+    *.c | *.cc | *.cpp | *.cxx | *.cu | *.S) source_file="${argument}" ;;
+  esac
+  case "${previous} ${argument}" in
+    "-o "*) ;;
+    # Plain assembly is not preprocessed. The others would spoil the assembler's list in compile.sh.
+    *" "!(-*).s | "-x assembler" | *" -xassembler" | *" -Wa,"*MD* | "-Xassembler "*MD* | *" -ffat-lto-objects")
+      uncached=1
+      ;;
+    # An option may name a file for the compiler or the assembler to read.
+    *" -f"*=* | *" -Wa,"* | *" --"*=* | *" -X"*=* | "-X"*" "*)
+      IFS=",=@" read -ra parts <<<"${argument}"
+      for part in "${parts[@]}"; do
+        if [[ -f "${part}" ]]; then named_files+=":${part}"; fi
+      done
+      ;;
   esac
   previous="${argument}"
 done
-# Plain assembly is not preprocessed, so nothing reports the files that it includes.
-if [[ -z "${FEEDSTOCK_CCACHE:-}" || "${source_file}" == *.s ]]; then run "$@"; fi
+if [[ -z "${FEEDSTOCK_CCACHE:-}" || -n "${uncached}" ]]; then run "$@"; fi
 
 compiler="$1" && shift
 arguments=()
@@ -57,7 +70,8 @@ while [[ "${folder}/" == "${FEEDSTOCK_ROOT}/"* ]]; do
 done
 relative+=("-fdebug-prefix-map=${FEEDSTOCK_ROOT}=/build")
 
-identity="${FEEDSTOCK_HOST_COMPILER}${maps//"${PREFIX}"/}"
+# The number changes with the rules for what may be stored.
+identity="2 ${FEEDSTOCK_HOST_COMPILER}${maps//"${PREFIX}"/}"
 identity="${identity//"${FEEDSTOCK_ROOT}"/}"
 case "$(command -v "${compiler}")" in
   "${BUILD_PREFIX}"/*/nvcc)
@@ -70,6 +84,7 @@ case "$(command -v "${compiler}")" in
       NVCC_APPEND_FLAGS+=" --objdir-as-tempdir -Xcudafe=${name} -Xcicc=${name}"
     fi
     export NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS
+    [[ "${identity}" == *clang* ]] || export FEEDSTOCK_ASSEMBLER=nvcc
     export CCACHE_COMPILERCHECK="string:${identity}${FEEDSTOCK_CUDA_COMPILER}${object##*/}"
     ;;
   "${BUILD_PREFIX}"/bin/*-conda-linux-gnu-@(cc|c++|gcc|g++) | "${BUILD_PREFIX}"/bin/@(cc|c++|gcc|g++))
@@ -78,7 +93,7 @@ case "$(command -v "${compiler}")" in
     [[ "${object}" != *.gch ]] || identity+="${debugging:+${FEEDSTOCK_ROOT}}"
     export CCACHE_COMPILERCHECK="string:${identity}"
     # ccache does not know GCC by these names, and would tie precompiled headers to file times.
-    [[ "${identity}" != *gcc_impl* ]] || export CCACHE_COMPILERTYPE=gcc
+    [[ "${identity}" != *gcc_impl* ]] || export CCACHE_COMPILERTYPE=gcc FEEDSTOCK_ASSEMBLER=gcc
     ;;
   "${BUILD_PREFIX}"/bin/*clang*)
     arguments=("${relative[@]}" "${arguments[@]}")
@@ -96,4 +111,12 @@ else
   # All that these do shows in the preprocessed text. ccache counts them beside such a header.
   export CCACHE_PCH_EXTSUM=1 CCACHE_IGNOREOPTIONS="-D* -U* -I* -isystem*"
 fi
-LC_ALL=C run "${FEEDSTOCK_CCACHE}" "${compiler}" "${arguments[@]}"
+# With link-time optimization the assembler runs in the link, which is never cached.
+if [[ " $* " == *" -flto"* ]]; then unset FEEDSTOCK_ASSEMBLER; fi
+export FEEDSTOCK_ASSEMBLER_LOG="${FEEDSTOCK_ROOT}/assembler-$$.d" FEEDSTOCK_SOURCE="${source_file}"
+if [[ -n "${named_files}" ]]; then export CCACHE_EXTRAFILES="${CCACHE_EXTRAFILES:-}${named_files}"; fi
+(LC_ALL=C run "${FEEDSTOCK_CCACHE}" "${compiler}" "${arguments[@]}")
+status=$?
+[[ -f "${FEEDSTOCK_ASSEMBLER_LOG}" ]] || exit "${status}"
+rm "${FEEDSTOCK_ASSEMBLER_LOG}"
+LC_ALL=C run "${compiler}" "${arguments[@]}"

@@ -1,13 +1,6 @@
 # shellcheck shell=bash
 # Unpacks Microsoft's wheel for a build that completes it, and gives the steps that such builds share.
 
-read -r source_release <"${SRC_DIR}/onnxruntime/VERSION_NUMBER" || true
-if [[ "${source_release%$'\r'}" != "${PKG_VERSION}" ]]; then
-  echo "error: the source 'onnxruntime' is of release ${source_release%$'\r'}, and the wheel of" \
-    "${PKG_VERSION}. Only the same release fits: give its source, or change --release."
-  exit 1
-fi
-
 wheel_file="$(echo "${SRC_DIR}"/wheel/*.whl)"
 unpacked="${SRC_DIR}/unpacked"
 capi="${unpacked}/onnxruntime/capi"

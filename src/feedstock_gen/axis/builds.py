@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from feedstock_gen.axis.yaml_text import YamlText
-from feedstock_gen.existing.configs import ConfigStack
-from feedstock_gen.existing.folder import FeedstockFolder
-from feedstock_gen.tools import rendering
+from feedstock_gen.feedstock import rendering
+from feedstock_gen.feedstock.existing.configs import ConfigStack
+from feedstock_gen.feedstock.existing.folder import FeedstockFolder
+from feedstock_gen.feedstock.outputs import RenderedOutput
 
 CUDA_KEY = "cuda_compiler_version"
 HASH = "<hash>"
@@ -32,7 +33,7 @@ class Build:
     """One package of one of the feedstock's jobs."""
 
     stack: ConfigStack
-    rendered: rendering.Rendered
+    rendered: RenderedOutput
 
     def __str__(self) -> str:
         return f"{self.name} {self.string} on {self.stack.platform}"
@@ -55,7 +56,7 @@ class Build:
 
     @property
     def string(self) -> str:
-        return self.rendered.build_string
+        return self.rendered.build
 
     @property
     def string_form(self) -> str:
@@ -64,7 +65,7 @@ class Build:
 
     @property
     def host(self) -> set[str]:
-        parts = (self.recipe, *self.recipe.get("staging_caches", ()))
+        parts = self.rendered.parts
         specs = (spec for part in parts for spec in part.get("requirements", {}).get("host", ()))
         return {spec for spec in specs if isinstance(spec, str)}
 

@@ -10,9 +10,9 @@ from feedstock_gen.axis.gate import Gate
 from feedstock_gen.axis.markers import Marking
 from feedstock_gen.axis.outputs import Output, outputs_with_axis
 from feedstock_gen.axis.script_line import example_flag, script_line
+from feedstock_gen.feedstock.project import Project
+from feedstock_gen.feedstock.rendering import RenderError
 from feedstock_gen.model.errors import InputError, WorkError, suggest
-from feedstock_gen.model.project import Project
-from feedstock_gen.tools.rendering import RenderError
 
 _HOW_TO_ADD_CUDA = (
     "To add it, copy conda-forge-pinning's migration for it (recipe/migrations/cuda{digits}.yaml) "

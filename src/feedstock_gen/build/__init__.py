@@ -1,1 +1,1 @@
-"""Sources, staging, tests and promotion around rattler-build."""
+"""Takes a job to tested packages in the output channel."""

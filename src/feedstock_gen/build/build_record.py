@@ -6,7 +6,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from feedstock_gen.tools import repacking
+from feedstock_gen.channels.packages import read_files
 
 FILE = "info/recipe/rendered_recipe.yaml"
 
@@ -14,7 +14,7 @@ FILE = "info/recipe/rendered_recipe.yaml"
 class BuildRecord:
     def __init__(self, package: Path) -> None:
         # Every value stays text, so that the version 1.10 is not read as a number.
-        text = repacking.read_info(package, [FILE])[FILE]
+        text = read_files(package, [FILE])[FILE]
         self._document: dict[str, Any] = YAML(typ="base").load(text)
         self.configuration: dict[str, Any] = self._document["build_configuration"]
         self.rattler_build_version: str = self._document["system_tools"]["rattler-build"]

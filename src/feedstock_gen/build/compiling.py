@@ -6,48 +6,48 @@ import shlex
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Sequence
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
 
-from feedstock_gen.build import feedstock_channels, shards
-from feedstock_gen.build.log import BuildLog, CacheClash, NetworkDown
-from feedstock_gen.build.outputs import RenderedOutput
+from feedstock_gen.build import rattler, shards
+from feedstock_gen.build.log import BuildLog
 from feedstock_gen.build.preflight import parallel_jobs
-from feedstock_gen.build.request import CacheUse
-from feedstock_gen.build.workspace import Workspace, write_private
+from feedstock_gen.build.requirements import requirements_of
+from feedstock_gen.build.results import CacheUse
+from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.channels.programs import environment_with
+from feedstock_gen.channels.solver import Record, spec_name
+from feedstock_gen.feedstock import toolchain
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.render.script import TOOLCHAIN_FILES
-from feedstock_gen.tools.programs import environment_with
-from feedstock_gen.tools.rattler_build import RattlerBuild
+from feedstock_gen.model.reporter import Reporter
+from feedstock_gen.tools.files import write_private
 
 # The user's settings that reach the build script, which rattler-build would otherwise hide.
 _PASSED_ON = ("CCACHE_", "FEEDSTOCK_TUNING", "FEEDSTOCK_PROFILE")
 _COMPILER = re.compile(r"(gcc|gxx|clang|clangxx|cuda-nvcc)_linux-|(c|cxx|cuda)-compiler")
 
 
-def _has_compiler(output: RenderedOutput) -> bool:
-    return any(map(_COMPILER.match, output.requirements["build"]))
+def _compiling_tools(workspace: Workspace) -> list[tuple[str, ...]]:
+    """Gives the build requirements of each output or staging output that has a compiler."""
+    listed = (specs for output in workspace.recipe.outputs for specs in output.specs("build"))
+    return [specs for specs in listed if any(map(_COMPILER.match, specs))]
 
 
-def _own_ccache(workspace: Workspace, outputs: Sequence[RenderedOutput], log: BuildLog) -> str:
-    """The ccache for outputs that compile, and have none in their build requirements."""
-    if not workspace.request.tuning or all(
-        any(spec.startswith("ccache") for spec in output.requirements["build"])
-        for output in filter(_has_compiler, outputs)
-    ):
+def _own_ccache(workspace: Workspace, reporter: Reporter) -> str:
+    """Gives a ccache for the outputs that compile and have none in their build requirements."""
+    options, tools = workspace.options, _compiling_tools(workspace)
+    if not options.tuning or all("ccache" in map(spec_name, specs) for specs in tools):
         return ""
     try:
-        prefix = environment_with(["ccache >=4.9"], workspace.request.cache, log.reporter.note)
+        prefix = environment_with(["ccache >=4.9"], options.cache, reporter.note)
     except WorkError as error:
-        log.reporter.warn(f"compiling with no cache, as ccache cannot be had: {error.message}")
+        reporter.warn(f"compiling with no cache, as ccache cannot be had: {error.message}")
         return ""
     return str(prefix / "bin" / "ccache")
 
 
 def _settings(workspace: Workspace, jobs: int, ccache: str) -> dict[str, str]:
-    request, job = workspace.request, workspace.request.job
-    settings = {"CCACHE_DIR": str(request.cache.ccache)}
+    settings = {"CCACHE_DIR": str(workspace.options.cache.ccache)}
     settings |= {
         k: v for k, v in os.environ.items() if k.isidentifier() and k.startswith(_PASSED_ON)
     }
@@ -58,15 +58,10 @@ def _settings(workspace: Workspace, jobs: int, ccache: str) -> dict[str, str]:
         "FEEDSTOCK_CCACHE": ccache,
         "FEEDSTOCK_WORK_FOLDER": str(workspace.root),
     }
-    if not request.tuning:
+    if not workspace.options.tuning:
         settings["FEEDSTOCK_TUNING"] = "0"
-    if (workspace.recipe / "toolchain" / "activate.sh").exists():
-        # A generated recipe has these in script.env, which the activation for nushell never sees.
-        settings |= {
-            "FEEDSTOCK_ORIGIN": job.origin,
-            "FEEDSTOCK_CUDA": job.variant.cuda if job.variant.has_cuda else "None",
-            "FEEDSTOCK_GPU_ARCHS": " ".join(job.gpu_archs) or "None",
-        }
+    if workspace.options.shard:
+        settings["FEEDSTOCK_SHARD_FOLDER"] = str(shards.folder_of(workspace))
     return settings
 
 
@@ -78,17 +73,21 @@ def _write_program(path: Path, text: str) -> None:
 
 def _write_toolchain(workspace: Workspace, settings: dict[str, str]) -> Path:
     """It lies outside the recipe, and so in no package. Returns the folder for PATH."""
-    folder, scripts = workspace.root / "toolchain", files(__package__) / "scripts"
-    for name, text in TOOLCHAIN_FILES.items():
+    folder, scripts = workspace.root / "toolchain", rattler.SCRIPTS
+    for name, text in toolchain.FILES.items():
         write_private(workspace.root / name, text)
     _write_program(folder / "hook" / "bash", (scripts / "bash.sh").read_text("utf-8"))
-    # Our Python must not take up the settings that are meant for the recipe's.
-    own = [f"{name}={os.environ.get(name, '')}" for name in ("PYTHONPATH", "PYTHONHOME", "HOME")]
-    _write_program(folder / "python", f'exec env {shlex.join([*own, sys.executable])} -P "$@"\n')
 
     lines = [f"export {name}={shlex.quote(value)}" for name, value in settings.items()]
     lines.append('PATH="${PATH//"${FEEDSTOCK_SETTINGS%/*}/hook:"/}"')
-    if workspace.request.shard:
+    if workspace.options.shard:
+        # Our Python must not take up the settings that are meant for the recipe's.
+        own = [
+            f"{name}={os.environ.get(name, '')}" for name in ("PYTHONPATH", "PYTHONHOME", "HOME")
+        ]
+        _write_program(
+            folder / "python", f'exec env {shlex.join([*own, sys.executable])} -P "$@"\n'
+        )
         _write_program(folder / "ninja", (scripts / "ninja.sh").read_text("utf-8"))
         lines.append((scripts / "shard.sh").read_text("utf-8"))
     write_private(folder / "settings.sh", "\n".join(lines) + "\n")
@@ -111,49 +110,31 @@ def cache_use(workspace: Workspace) -> CacheUse | None:
     return CacheUse(hits, counts["cache_miss"]) if hits or counts["cache_miss"] else None
 
 
-def run(
-    workspace: Workspace,
-    outputs: Sequence[RenderedOutput],
-    rattler_build: RattlerBuild,
-    log: BuildLog,
-) -> None:
-    """Leaves the job's packages in the staging folder; a shard only fills the compiler cache."""
-    request, job = workspace.request, workspace.request.job
-    jobs, why = parallel_jobs(request)
+def run(workspace: Workspace, log: BuildLog) -> None:
+    """Leaves the job's packages in the workspace's channel. A shard only fills the cache."""
+    session, job, options = workspace.session, workspace.job, workspace.options
+    jobs, why = parallel_jobs(session, job)
     if job.compiles:
         log.reporter.note(f"parallel compilers: {jobs} ({why})")
-    settings = _settings(workspace, jobs, _own_ccache(workspace, outputs, log))
-    command = list(
-        rattler_build.build_command(
-            workspace.recipe,
-            job.platform,
-            workspace.staging,
-            feedstock_channels.prepare(workspace),
-            jobs,
+    records: dict[str, list[Record]] = {}
+    # A sibling that is installed for a build brings its run requirements along.
+    for each in requirements_of(session, job, "build", "host", "run"):
+        solution = session.solve(job, each.specs, each.platform)
+        records.setdefault(each.platform, []).extend(solution.records)
+    for platform, chosen in records.items():
+        workspace.access.lend(
+            session.solver, workspace.searched, chosen, platform, workspace.channel
         )
-    )
-    shard_folder = workspace.root / "shard"
-    if request.shard:
-        shards.refuse_unshardable(request, outputs)
-        shards.prepare(request, request.shard, shard_folder)
-        settings["FEEDSTOCK_SHARD_FOLDER"] = str(shard_folder)
-        command.append("--continue-on-failure")
-    env = workspace.environment(rattler_build.path) | {"CPU_COUNT": str(jobs)}
-    env["PATH"] = f"{_write_toolchain(workspace, settings)}:{env['PATH']}"
-
-    failure = None
+    settings = _settings(workspace, jobs, _own_ccache(workspace, log.reporter))
+    build = partial(rattler.build, workspace, log, _write_toolchain(workspace, settings), jobs)
+    if options.shard:
+        return shards.compile_share(workspace, options.shard, build, log)
     try:
-        log.run(f"the build of {job.name} failed", command, env, workspace.root)
-    except (CacheClash, NetworkDown):
-        raise
-    except WorkError as error:
-        failure = error
-    if request.shard:
-        shards.conclude(request, shard_folder, failure, log)
-    elif failure:
-        if request.tuning and any(map(_has_compiler, outputs)):
+        build(False)
+    except WorkError as failure:
+        if options.tuning and _compiling_tools(workspace) and type(failure) is WorkError:
             failure.hint += (
                 "\nIf the compile failed, try --no-tuning: it leaves out the compiler cache and "
                 "our other ways of making a compile cheaper."
             )
-        raise failure
+        raise

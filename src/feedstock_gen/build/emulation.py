@@ -18,9 +18,10 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 from ruamel.yaml import YAML
 
-from feedstock_gen.tools import machine, solver
+from feedstock_gen.channels import solver
+from feedstock_gen.channels.programs import environment_with
+from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.programs import environment_with
 
 PLATFORM = "linux-aarch64"
 _PROGRAM_FOLDERS = ("bin", "sbin", "libexec")

@@ -1,24 +1,28 @@
 """`build --install`: makes an environment of a job's packages, and verifies it."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import rattler
 
-from feedstock_gen.build.reporter import Reporter
-from feedstock_gen.build.request import Outcome, Request
-from feedstock_gen.build.step import Wishes, pinned_specs, python_to_install
+from feedstock_gen.build.requirements import pinned_specs
+from feedstock_gen.build.results import Result
+from feedstock_gen.build.session import Session
+from feedstock_gen.channels import installer, solver
+from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.feedstock.job import Job
+from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.naming import python_of_pin, python_pin
-from feedstock_gen.model.plan import Job, Selection
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.versions import major, version_key
-from feedstock_gen.tools import installer, machine, solver
-from feedstock_gen.tools.channels import Channels
+from feedstock_gen.tools import machine
 from feedstock_gen.tools.files import locked
 from feedstock_gen.verify import gpu
 from feedstock_gen.verify.claims import promises_of
-from feedstock_gen.verify.driver import Settings, verify_prefix
+from feedstock_gen.verify.driver import Settings, examine_prefix
 from feedstock_gen.verify.results import Report
 
 # conda reads every .json file in conda-meta/ as a package, so this one has no suffix.
@@ -51,7 +55,7 @@ def _driver_cuda() -> str | None:
     return next((str(each.version) for each in found if each.name.normalized == "__cuda"), None)
 
 
-def check_folder(prefix: Path) -> None:
+def _check_folder(prefix: Path) -> None:
     """Refuses a folder that holds anything but an environment that we made."""
     if (prefix / _MARKER).is_file():
         return
@@ -65,7 +69,7 @@ def check_folder(prefix: Path) -> None:
         raise InputError(f"--install: cannot write into {parent}", "Name another folder.")
 
 
-def check_machine(job: Job) -> None:
+def _check_machine(job: Job) -> None:
     """Refuses a job whose packages this machine could not use, before it is built."""
     hint = "Leave out --install, or let `--for here` choose a variant for this machine."
     if job.platform != (platform := machine.host_platform()):
@@ -83,68 +87,70 @@ def check_machine(job: Job) -> None:
         )
 
 
-def _specs(request: Request, outcome: Outcome, python: str | None, asked: Selection) -> list[str]:
+def check_request(jobs: Sequence[Job], prefix: Path) -> None:
+    """Refuses, before anything is built, an --install that could not work."""
+    if len(jobs) > 1:
+        names = ", ".join(job.name for job in jobs)
+        raise InputError(
+            f"--install: an environment takes one job, and this selects {names}",
+            "Name one --variant and one --platform.",
+        )
+    _check_folder(prefix)
+    _check_machine(jobs[0])
+
+
+def _specs(session: Session, result: Result) -> list[str]:
     """Names the very files that were built, whatever else the channels have."""
-    indexes = [
-        rattler.IndexJson.from_package_archive(request.output / package.file)
-        for package in outcome.packages
-    ]
-    specs = []
-    for index in indexes:
-        pythons = [spec for spec in index.depends if solver.spec_name(spec) == "python_abi"]
+    output, python, specs = session.options.output, result.job.newest_python, []
+    for package in (PackageFile.read(output / each.file) for each in result.packages):
+        pythons = [spec for spec in package.depends if solver.spec_name(spec) == "python_abi"]
         if python and any(python_of_pin(spec) != python for spec in pythons):
             continue
         specs.append(
-            f'{index.name.normalized}[version="=={index.version}", build="{index.build}", '
-            f'channel="{request.output.as_uri()}"]'
+            solver.exact_spec(output.as_uri(), package.name, package.version, package.build)
         )
-        specs += pinned_specs(request, index.depends, asked)
+        specs += pinned_specs(session, result.job, package.depends)
     return [*specs, f"python {python_pin(python)}", "pip"] if python else specs
 
 
-def _solve(request: Request, specs: list[str]) -> list[solver.Record]:
-    variant = request.job.variant
+def _solve(session: Session, job: Job, specs: list[str]) -> list[solver.Record]:
     # With no driver here, the environment is made for a machine that has one.
-    cuda = (_driver_cuda() or variant.cuda) if variant.has_cuda else None
-    channels = solver.Solver(request.all_channels.addresses)
+    cuda = (_driver_cuda() or job.variant.cuda) if job.variant.has_cuda else None
     try:
-        return channels.solve(specs, request.job.platform, solver.virtual_packages(cuda=cuda))
+        return session.solver.solve(specs, job.platform, solver.virtual_packages(cuda=cuda))
     except solver.Unsolvable as error:
         raise WorkError(
             f"--install: the packages cannot be installed on this machine:\n{error.summary}",
-            f"They are in {request.output}. The environment was not touched.",
+            f"They are in {session.options.output}. The environment was not touched.",
         ) from None
 
 
-def _has_gpu_test(request: Request) -> bool:
-    project = request.project
-    makers = (r for output in request.recipe.outputs for r in project.makers_of(output.name))
-    return any(promises_of(project, recipe).gpu_tests for recipe in makers)
+def _has_gpu_test(project: Project, job: Job) -> bool:
+    makers = (r for name in project.recipes[job.recipe].outputs for r in project.makers_of(name))
+    return job.variant.has_cuda and any(promises_of(project, each).gpu_tests for each in makers)
 
 
-def install(
-    request: Request, outcome: Outcome, prefix: Path, wishes: Wishes, reporter: Reporter
-) -> Environment:
+def install(session: Session, result: Result, prefix: Path, reporter: Reporter) -> Environment:
     """Afterwards `prefix` holds the job's packages for its newest Python, and what they need."""
-    job = request.job
-    python = python_to_install(job)
+    job = result.job
     reporter.step(f"solving {prefix}")
-    records = _solve(request, _specs(request, outcome, python, wishes.selection))
-    check_folder(prefix)  # again, since the build may have taken hours
+    records = _solve(session, job, _specs(session, result))
+    _check_folder(prefix)  # again, since the build may have taken hours
     (prefix / _MARKER).parent.mkdir(parents=True, exist_ok=True)
     # The marker comes first, so that an install that was cut short can be run again.
     (prefix / _MARKER).write_text(_MARKER_TEXT)
     with locked(prefix / f"{_MARKER}.lock", lambda: reporter.note(f"waiting for {prefix}")):
         reporter.step(f"installing {len(records)} packages into {prefix}")
         installer.install(records, prefix, lambda done, total: reporter.count(done, total, "B"))
-        has_gpu_test = job.variant.has_cuda and _has_gpu_test(request)
+        has_gpu_test = _has_gpu_test(session.project, job)
         settings = Settings(
-            project=request.project,
-            cache=request.cache,
-            channels=Channels(()),
+            project=session.project,
+            cache=session.options.cache,
             gpu=has_gpu_test and bool(machine.gpu_archs()),
-            machine=wishes.machine,
+            machine=session.selection.machine,
             say=reporter.step,
         )
-        reports = tuple(verify_prefix(settings, prefix))
-    return Environment(prefix=prefix, python=python, reports=reports, has_gpu_test=has_gpu_test)
+        reports, _ = examine_prefix(settings, prefix)
+    return Environment(
+        prefix=prefix, python=job.newest_python, reports=tuple(reports), has_gpu_test=has_gpu_test
+    )

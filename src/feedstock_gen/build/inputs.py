@@ -4,20 +4,21 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from feedstock_gen import __version__
 from feedstock_gen.build import recipe_sources
-from feedstock_gen.build.outputs import RenderedOutput
+from feedstock_gen.build.job_recipe import JobRecipe
+from feedstock_gen.build.options import BuildOptions
 from feedstock_gen.build.recipe_scripts import Scripts
-from feedstock_gen.build.recipe_sources import Source
-from feedstock_gen.build.workspace import Workspace, rendered_files
+from feedstock_gen.channels.addresses import local_folder, local_records
+from feedstock_gen.feedstock.outputs import Source
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.tools import git, machine
-from feedstock_gen.tools.channels import local_folder, local_records
 from feedstock_gen.tools.fingerprints import Tree
 
 # Variables that change what rattler-build solves or links, or how we compile.
@@ -39,35 +40,34 @@ def _disguised(secrets: Collection[str]) -> str:
 class Inputs:
     """A job's inputs as they are at this moment. No remote channel or server is asked."""
 
-    def __init__(self, workspace: Workspace, outputs: list[RenderedOutput]) -> None:
-        self._workspace = workspace
-        request = workspace.request
+    def __init__(self, recipe: JobRecipe, options: BuildOptions) -> None:
+        self._recipe, self._options, job = recipe, options, recipe.job
         self.unknown: list[str] = []
         """Why the job has to be built every time, if it has."""
         self.digests: dict[Path, str] = {}
         """The digest of each file and folder that the job reads."""
         self._trees: list[Tree] = []
         self._is_self_contained = True
-
-        rendered, scripts = rendered_files(request), Scripts(workspace, outputs)
-        folders = [request.given_sources[s.file] for s in request.job.sources if s.is_folder]
+        self._source_paths = {
+            recipe.real_path(s["path"]) for s in recipe.own_sources if "path" in s
+        }
+        scripts = Scripts(recipe)
         variables = {*scripts.variables, *(n for n in os.environ if n.startswith(_SETTINGS))}
         self.digest = _digest(
             {
                 "feedstock-gen": __version__,
-                "job": request.job.name,
-                "rendered": rendered,
-                "outputs": [(output.recipe, output.variant) for output in outputs],
-                "folder": self._read(
-                    workspace.original, {workspace.original / n for n in rendered}
-                ),
-                "given": [self._read(folder) for folder in folders],
-                "sources": [self._source(s) for s in recipe_sources.listed(workspace, outputs)],
+                "rattler-build": version("py-rattler-build"),
+                "job": job.name,
+                "rendered": recipe.files,
+                "outputs": [(output.recipe, output.variant) for output in recipe.outputs],
+                "folder": self._read(recipe.folder, self.is_left_out),
+                "given": [self._read(s.path) for s in job.sources if s.path and s.is_folder],
+                "sources": list(map(self._source, recipe.own_sources)),
                 "scripts": [self._read_named(str(file)) for file in scripts.files],
                 "variables": {name: os.environ.get(name) for name in variables},
                 "secrets": _disguised(scripts.secrets),
-                "channels": request.channels.public,
-                "tuning": request.tuning,
+                "channels": options.channels.public,
+                "tuning": options.tuning,
             }
         )
         if expression := scripts.unknowable_expression:
@@ -76,42 +76,57 @@ class Inputs:
             self._is_self_contained = False
             self.unknown.append("a script reads above $RECIPE_DIR (list that path under `source`)")
 
-        channels = list(filter(None, map(local_folder, request.all_channels.addresses)))
+        channels = list(filter(None, map(local_folder, options.all_channels.addresses)))
         self._local_packages = {
             platform: [local_records(channel, platform) for channel in channels]
-            for platform in {machine.host_platform(), request.job.platform}
+            for platform in {machine.host_platform(), job.platform}
         }
 
-    def _read(self, path: Path, left_out: Collection[Path] = ()) -> str | None:
-        request = self._workspace.request
-        skipped = {*left_out, request.output.resolve(), request.cache.root}
+    def _is_ours(self, path: Path) -> bool:
+        return path in (self._options.output.resolve(), self._options.cache.root)
+
+    def is_left_out(self, path: Path) -> bool:
+        """Tells whether a path in the recipe's folder stays out of the job's copy of it."""
+        folder, files = self._recipe.folder, self._recipe.files
+        if (
+            path.name == "__pycache__"
+        ):  # it holds local paths, and the package takes the folder along
+            return self._source_paths.isdisjoint(path.parents)
+        # The job's variant config holds all that a feedstock's variants.yaml says.
+        if path in {folder / name for name in (*files, "variants.yaml")} or self._is_ours(path):
+            return True
+        return path.is_symlink() and any(path == (folder / name).parent for name in files)
+
+    def _read(self, path: Path, is_left_out: Callable[[Path], bool] | None = None) -> str | None:
         try:
-            tree = Tree(path, skipped.__contains__)
-            self.digests[tree.root] = tree.digest(request.cache)
+            tree = Tree(path, is_left_out or self._is_ours)
+            self.digests[tree.root] = tree.digest(self._options.cache)
         except OSError as error:
             self.unknown.append(f"{error.filename} cannot be read: {error.strerror}")
             return None
-        if tree.root == self._workspace.original and tree.special_files:
+        if tree.root == self._recipe.folder and tree.special_files:
             raise WorkError(
                 f"{tree.special_files[0]} is a named pipe, socket or device, and cannot be copied",
                 "Move it out of the recipe's folder.",
             )
         self._trees.append(tree)
-        return self.digests[tree.root]
+        # A file's digest is its sha256, which says nothing of its mode.
+        return f"{self.digests[tree.root]} {tree.root.stat().st_mode * tree.root.is_file():o}"
 
     def _read_named(self, name: str, *, use_gitignore: bool = False) -> str | None:
         """Reads a path as the recipe spells it."""
-        path = self._workspace.real_path(name)
+        path = self._recipe.real_path(name)
         if ".." in Path(name).parts:
             self._is_self_contained = False
-        return self._read(path, git.ignored_in(path) if use_gitignore else ())
+        ignored = git.ignored_in(path) if use_gitignore else set()
+        return self._read(path, lambda each: each in ignored or self._is_ours(each))
 
     def _commit(self, source: Source) -> str | None:
         revision = source.get("expected_commit") or source.get("rev", "HEAD")
         self._is_self_contained &= not source["git"].startswith(".")
         if re.fullmatch(r"[0-9a-f]{40}", revision):
             return str(revision)
-        folder = recipe_sources.local_repository(self._workspace, source)
+        folder = recipe_sources.local_repository(self._recipe, source)
         if commit := folder and git.resolve(folder, revision):
             return commit
         self.unknown.append(

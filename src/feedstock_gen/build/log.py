@@ -2,22 +2,22 @@
 
 import re
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TextIO
 
-from feedstock_gen.build.reporter import Reporter
 from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.tools import machine, process
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NINJA = re.compile(r"\[(\d+)/(\d+)\] ")
 _MAKE = re.compile(r"\[ *(\d+)%\] ")
-_OUTPUT = re.compile(r"Finalized run dependencies \((\S+)\)")
+_STEP = "feedstock-gen: "  # scripts/bash.sh announces each script with this
 _ERROR = re.compile(
     r"(^|[\s:])(fatal )?error( \w+)?:\s|^CMake Error|undefined reference to|^Traceback \(most"
-    r"|: command not found$|^\S+: line \d+: |No space left on device|^Error:| ERROR "
+    r"|: command not found$|^\S+: line \d+: |No space left on device|^Error:"
     r"|make\S*: \*\*\* "
 )
 _KILLED = re.compile(
@@ -26,9 +26,10 @@ _KILLED = re.compile(
 _EXHAUSTED = re.compile(r"out of memory allocating|virtual memory exhausted|cc1\w*: out of memory")
 _NO_NETWORK = re.compile(r"Request failed after|error sending request|dns error")
 _CLASH = re.compile(r"failed to remove existing cache directory|dependencies: failed to link ")
-_PREFIX = re.compile(r"/[\w./+-]*/host_env_placehold\w*")
-_WORK = re.compile(r"/[\w./+-]*?/bld/rattler-build_[\w.-]+/(work|build_env)\b")
+_PREFIX = re.compile(r"(?<![\w./+-])(-[IL])?/[\w./+-]*/host_env_placehold\w*")
+_WORK = re.compile(r"(?<![\w./+-])(-[IL])?/[\w./+-]*?/bld/rattler-build_[\w.-]+/(work|build_env)\b")
 _DOWNLOAD = re.compile(r"""(?:-- Using |\s+)(src|expected|actual)[=:] ?'(.*)'$""")
+_FOLDERS = {"work": "$SRC_DIR", "build_env": "$BUILD_PREFIX"}
 _CONTEXT_LINES = 14
 
 
@@ -46,13 +47,17 @@ class CacheClash(WorkError):
 def _shortened(line: str) -> str:
     if "/bld/rattler-build_" not in line:
         return line
-    line = _PREFIX.sub("$PREFIX", line)
-    return _WORK.sub(lambda match: "$SRC_DIR" if match[1] == "work" else "$BUILD_PREFIX", line)
+    line = _PREFIX.sub(r"\1$PREFIX", line)
+    return _WORK.sub(lambda match: (match[1] or "") + _FOLDERS[match[2]], line)
 
 
 class BuildLog:
-    def __init__(self, path: Path, file: TextIO, reporter: Reporter) -> None:
+    def __init__(
+        self, path: Path, file: TextIO, reporter: Reporter, secrets: Iterable[str] = ()
+    ) -> None:
         self.path = path
+        # A value may have several lines, and the log is read line by line.
+        self.secrets = [line for secret in secrets for line in secret.splitlines() if line.strip()]
         self.file = file
         self.reporter = reporter
         self._reset()
@@ -61,7 +66,6 @@ class BuildLog:
         self.tail: deque[str] = deque(maxlen=_CONTEXT_LINES)
         self.first_error: list[str] = []
         self.killed = self.exhausted = self.clashed = False
-        self.package = ""
         self.download: dict[str, str] = {}
         self.mismatch = ""
 
@@ -81,18 +85,18 @@ class BuildLog:
                 self.reporter.count(int(match[1]), int(match[2]))
             elif match := _MAKE.match(line):
                 self.reporter.count(int(match[1]), 100)
-        elif line.startswith("Processing recipe at"):
-            self.reporter.step("solving the build requirements")
-        elif match := _OUTPUT.match(line):
-            self.package = match[1]
-            self.reporter.step(f"building {self.package}")
-        elif line.startswith("Copying done") and self.package:
-            self.reporter.step(f"packaging {self.package}")
+        elif line.startswith(_STEP):
+            self.reporter.step(line.removeprefix(_STEP))
 
     def take(self, line: str) -> None:
-        line = redact(_COLOUR.sub("", line) if "\x1b" in line else line)
+        line = redact(_COLOUR.sub("", line) if "\x1b" in line else line, self.secrets)
+        line = _shortened(line)
         self.file.write(f"{line}\n")
-        line = _shortened(line[:2000])[:400]
+        line = line[:400]
+        # rattler-build has bash trace each command, and a command's text is no error.
+        if line.startswith("+"):
+            self.tail.append(line)
+            return
         self._follow(line)
         self._follow_download(line)
         self.tail.append(line)
@@ -104,7 +108,7 @@ class BuildLog:
                 self.first_error.append(line)
         elif _ERROR.search(line):
             # rattler-build's own complaint follows a script's last words, which say more.
-            is_ours = " ERROR " in line or line.startswith("Error:")
+            is_ours = line.startswith("Error:")
             self.first_error = list(self.tail)[-6 if is_ours else -1 :]
 
     def _excerpt(self) -> str:
@@ -112,7 +116,7 @@ class BuildLog:
         for line in self.first_error or self.tail:
             if line.startswith(("Script execution failed", "ninja: build stopped")):
                 break
-            lines.append(f"  {re.sub(r'^.* ERROR .*?: (?=[^:]*$|.)', '', line)}")
+            lines.append(f"  {line}")
         return "\n".join(lines).rstrip()
 
     def failure(self, what: str) -> WorkError:

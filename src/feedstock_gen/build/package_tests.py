@@ -6,18 +6,18 @@ import re
 import tarfile
 from pathlib import Path
 
-import rattler
 from rattler.package_streaming import extract
 
-from feedstock_gen.build import emulation
-from feedstock_gen.build.dependencies import shortfall
+from feedstock_gen.build import emulation, rattler, suppliers
 from feedstock_gen.build.log import BuildLog, NetworkDown
-from feedstock_gen.build.outputs import RecipeTest, RenderedOutput
-from feedstock_gen.build.workspace import Workspace, remove_tree
+from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.channels import indexing, solver
+from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.feedstock.outputs import RecipeTest, RenderedOutput
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools import indexing, machine, solver
-from feedstock_gen.tools.rattler_build import RattlerBuild
+from feedstock_gen.tools import machine
+from feedstock_gen.tools.files import remove_tree
 
 
 def _write_placeholder(channel: Path, spec: str) -> None:
@@ -45,46 +45,49 @@ def _number_in_package(output: RenderedOutput, index: int) -> int:
 
 
 class PackageTester:
-    def __init__(self, workspace: Workspace, rattler_build: RattlerBuild, log: BuildLog) -> None:
-        self.workspace = workspace
-        self.request = workspace.request
-        self.rattler_build = rattler_build
-        self.log = log
-        self.channels = self.request.all_channels.with_first(workspace.staging)
-        self.solver = solver.Solver(self.channels.addresses)
+    def __init__(self, workspace: Workspace, log: BuildLog) -> None:
+        self.workspace, self.job, self.log = workspace, workspace.job, log
+        self.solver = workspace.session.solver.with_first(workspace.channel)
+
+    def _call(
+        self, output: RenderedOutput, what: str, index: int | None, placeholders: list[Path]
+    ) -> None:
+        package = self.workspace.channel / output.file
+        failure = f"{package.name} failed its {what}, and was not put into the channel"
+        channels = [*(folder.as_uri() for folder in placeholders), *self.solver.channels]
+        rattler.test(self.workspace, self.log, failure, package, channels, index)
+
+    def _lend(self, output: RenderedOutput, depends: list[str]) -> None:
+        """Lets each test's environment have the packages that our solver gives it."""
+        workspace, platform = self.workspace, self.job.platform
+        records = [
+            record
+            for needs in {test.requirements for test in output.tests if test.needs_environment}
+            for record in workspace.session.solve(
+                self.job, [*depends, *needs], platform, self.solver
+            ).records
+        ]
+        workspace.access.lend(
+            self.solver, self.solver.channels, records, platform, workspace.channel
+        )
 
     def _run(self, output: RenderedOutput, index: int, placeholders: list[Path]) -> str:
         """Runs one test. Returns why it could not, or nothing if it passed."""
-        workspace, start = self.workspace, self.log.file.tell()
-        package, name = workspace.staging / output.file, output.tests[index].name
-        index = _number_in_package(output, index)
-        self.log.reporter.step(f"testing {package.name}: {name}")
-        channels = self.channels.with_first(*placeholders).public
-        self.log.run(
-            f"{package.name} failed its test `{name}`, and was not put into the channel",
-            self.rattler_build.test_command(package, index, workspace.root / "tests", channels),
-            workspace.environment(self.rattler_build.path),
-            workspace.root,
-        )
+        name, start = output.tests[index].name, self.log.file.tell()
+        self.log.reporter.step(f"testing {output.file_name}: {name}")
+        self._call(output, f"test `{name}`", _number_in_package(output, index), placeholders)
         with self.log.path.open("rb") as said:
             said.seek(start)
-            # rattler-build only warns of this, and exits 0.
+            # rattler-build only warns of this, and counts the test as passed.
             if any(b"Downstream test could not run" in line for line in said):
                 return f"that package cannot be installed beside {output.name} from these channels"
         return ""
 
     def _run_all(self, output: RenderedOutput) -> None:
-        """Runs all tests in one call, since each call downloads the dependencies anew."""
-        workspace = self.workspace
-        package, tests = workspace.staging / output.file, workspace.root / "tests"
-        self.log.reporter.step(f"testing {package.name}")
+        """Runs all tests in one call, since each call unpacks the dependencies anew."""
+        self.log.reporter.step(f"testing {output.file_name}")
         try:
-            self.log.run(
-                f"{package.name} failed its tests, and was not put into the channel",
-                self.rattler_build.test_command(package, None, tests, self.channels.public),
-                workspace.environment(self.rattler_build.path),
-                workspace.root,
-            )
+            self._call(output, "tests", None, [])
         except NetworkDown:
             raise
         except WorkError:
@@ -96,8 +99,8 @@ class PackageTester:
 
     def _emulate(self, output: RenderedOutput, index: int, placeholders: list[Path]) -> str:
         """Runs one test under qemu. Returns why it could not, or nothing if it passed."""
-        workspace, job, reporter = self.workspace, self.request.job, self.log.reporter
-        package, name = workspace.staging / output.file, output.tests[index].name
+        workspace, job, reporter = self.workspace, self.job, self.log.reporter
+        package, name = workspace.channel / output.file, output.tests[index].name
         unpacked, prefix = workspace.root / "unpacked" / package.name, workspace.root / "emulated"
         if not unpacked.exists():
             remove_tree(unpacked.parent)
@@ -106,16 +109,16 @@ class PackageTester:
         if test.obstacle:
             return test.obstacle
         try:
-            emulator = emulation.Emulator.find(job.glibc, self.request.cache, reporter.note)
+            emulator = emulation.Emulator.find(job.glibc, workspace.options.cache, reporter.note)
             cuda = job.variant.cuda if job.variant.has_cuda else None
-            ours = f"{workspace.staging.as_uri()}::{output.name} =={output.version} {output.build}"
-            records = solver.Solver(self.channels.with_first(*placeholders).addresses).solve(
+            ours = f"{workspace.channel.as_uri()}::{output.name} =={output.version} {output.build}"
+            records = self.solver.with_first(*placeholders).solve(
                 [ours, *test.requirements],
                 job.platform,
                 solver.virtual_packages(emulator.glibc, cuda),
             )
         except solver.Unsolvable as error:
-            return "\n".join(error.message.splitlines()[:14])
+            return error.summary
         reporter.step(f"testing {package.name} under qemu: {name}")
         emulator.install(records, prefix)
         self.log.run(
@@ -142,17 +145,17 @@ class PackageTester:
 
     def run(self, output: RenderedOutput) -> tuple[Check, ...]:
         """Raises if a test fails. A test that cannot run here is skipped, with the reason."""
-        platform = self.request.job.platform
-        depends = rattler.IndexJson.from_package_archive(
-            self.workspace.staging / output.file
-        ).depends
-        lacking = shortfall(self.request, self.solver, depends, platform) if depends else None
-        missing = {solver.spec_name(spec): spec for spec in lacking.missing} if lacking else {}
-
+        session, platform = self.workspace.session, self.job.platform
+        depends = list(PackageFile.read(self.workspace.channel / output.file).depends)
+        solution = session.solve(self.job, depends, platform, self.solver)
+        missing = {solver.spec_name(spec): spec for spec in solution.missing}
+        is_native = platform == machine.host_platform()
+        if is_native:
+            self._lend(output, depends)
         # Only a call of its own tells whether a downstream test ran.
         if (
-            platform == machine.host_platform()
-            and not lacking
+            is_native
+            and not solution.cause
             and sum(test.needs_environment for test in output.tests) > 1
             and not any("downstream" in test for test in output.recipe["tests"])
         ):
@@ -164,29 +167,27 @@ class PackageTester:
 
         # A dependency that some test names is one that the others can do without.
         dispensable = set().union(*map(needs, output.tests))
-        placeholders = []
-        blocked = lacking
+        placeholders, blocked = [], solution.cause
         # qemu has no GPU, so there each test is tried without the libraries that are not to be had.
         emulated = emulation.can_emulate(platform)
         if missing and (emulated or dispensable == missing.keys()):
-            placeholders = [self.workspace.root / "placeholders"]
+            placeholders, blocked = [self.workspace.root / "placeholders"], solution.conflict
             for spec in missing.values():
                 _write_placeholder(placeholders[0], spec)
             indexing.index(placeholders[0])
-            rest = [spec for spec in depends if spec not in missing.values()]
-            blocked = shortfall(self.request, self.solver, rest, platform)
-
+        remedy = suppliers.remedy(session.project, self.job, solution.missing)
         results = []
         for index, test in enumerate(output.tests):
-            obstacle = blocked or (lacking if needs(test) else None)
             if not test.needs_environment:
                 # rattler-build checks the contents as it packages, and stops if they are wrong.
                 results.append(Check(test.name, "passed"))
-            elif obstacle:
-                results.append(Check(test.name, "skipped", obstacle.detail))
+            elif blocked or needs(test):
+                results.append(
+                    Check(test.name, "skipped", blocked or solution.cause, remedy=remedy)
+                )
             elif emulated:
                 results.append(self._emulated_check(output, index, placeholders, list(missing)))
-            elif platform != machine.host_platform():
+            elif not is_native:
                 results.append(Check(test.name, "skipped", f"this machine cannot run {platform}"))
             elif why_not := self._run(output, index, placeholders):
                 results.append(Check(test.name, "skipped", why_not))

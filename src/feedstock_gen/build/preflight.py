@@ -2,34 +2,30 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
-from feedstock_gen.build import recipe_sources
-from feedstock_gen.build.dependencies import Shortfall, shortfall
-from feedstock_gen.build.outputs import RenderedOutput, agreement
+from feedstock_gen.build import recipe_sources, suppliers
+from feedstock_gen.build.job_recipe import JobRecipe
 from feedstock_gen.build.recipe_scripts import Scripts
-from feedstock_gen.build.reporter import Reporter
-from feedstock_gen.build.request import Request
-from feedstock_gen.build.sources import Fetcher
-from feedstock_gen.build.workspace import Workspace, open_workspace
-from feedstock_gen.engine.planner import cost_of
+from feedstock_gen.build.requirements import requirements_of
+from feedstock_gen.build.session import Session
+from feedstock_gen.channels.solver import ChannelUnreachable
+from feedstock_gen.feedstock.job import Job, JobSource
+from feedstock_gen.feedstock.outputs import RenderedOutput
+from feedstock_gen.feedstock.planning import cost_of
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.model.plan import JobSource
 from feedstock_gen.tools import machine
-from feedstock_gen.tools.rattler_build import RattlerBuild
-from feedstock_gen.tools.solver import ChannelUnreachable, Solver
 
 
-def parallel_jobs(request: Request) -> tuple[int, str]:
+def parallel_jobs(session: Session, job: Job) -> tuple[int, str]:
     """Returns how many compilers to run at once, and why."""
-    if request.jobs:
-        return request.jobs, "set by --jobs"
-    each = cost_of(request.recipe, request.job).memory_per_compiler_gb or 1
+    if session.options.jobs:
+        return session.options.jobs, "set by --jobs"
+    each = cost_of(session.project.recipes[job.recipe], job).memory_per_compiler_gb or 1
     cores, free = machine.cores(), machine.free_memory() / machine.GB
     if free // each >= cores:
         return cores, "one for each core"
@@ -37,23 +33,24 @@ def parallel_jobs(request: Request) -> tuple[int, str]:
     return max(int(free // each), 1), reason
 
 
-def _size_of(request: Request, source: JobSource) -> int | None:
+def _size_of(source: JobSource) -> int | None:
     """Measures a file or folder of --source, and takes the catalog's word for any other."""
-    path = request.given_sources.get(source.file)
+    path = source.path
     if path is None:
         return source.size
     files = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
     return sum(file.lstat().st_size for file in files) if path.is_dir() else path.stat().st_size
 
 
-def _resources(request: Request) -> Iterator[Check]:
-    cost = cost_of(request.recipe, request.job)
+def _resources(session: Session, job: Job) -> Iterator[Check]:
+    options = session.options
+    cost = cost_of(session.project.recipes[job.recipe], job)
     disk, memory = cost.disk_gb or 0, cost.memory_per_compiler_gb or 0
-    sizes = [_size_of(request, source) for source in request.job.sources]
+    sizes = list(map(_size_of, job.sources))
     if cost.disk_times_sources and sizes and all(sizes):
         disk = math.ceil(cost.disk_times_sources * sum(filter(None, sizes)) / machine.GB)
-    free = machine.free_disk(request.cache.work) / machine.GB
-    detail = f"needs about {disk:g} GB, and {request.cache.work} has {free:.0f} GB"
+    free = machine.free_disk(options.cache.work) / machine.GB
+    detail = f"needs about {disk:g} GB, and {options.cache.work} has {free:.0f} GB"
     if free >= disk:
         yield Check("disk", "passed", detail)
     else:
@@ -63,84 +60,73 @@ def _resources(request: Request) -> Iterator[Check]:
     if free >= memory:
         yield Check("memory", "passed", detail)
     else:
-        status: Literal["warning", "failed"] = "warning" if request.jobs else "failed"
+        status: Literal["warning", "failed"] = "warning" if options.jobs else "failed"
         yield Check("memory", status, f"{detail}. `build --jobs 1` tries all the same.")
 
 
-@dataclass(frozen=True)
-class Examination:
-    outputs: list[RenderedOutput]
-    checks: list[Check]
-
-
-class Preflight:
-    """Keeps what it has learnt, so that a whole matrix asks each question once."""
-
-    def __init__(self, request: Request, reporter: Reporter) -> None:
-        self.rattler_build = RattlerBuild.find(request.cache, reporter.note)
-        self.solver = Solver(request.all_channels.addresses)
-        self.fetcher = Fetcher(request.cache, request.project.root, reporter)
-        self._solved: dict[object, Shortfall | None] = {}
-        self._is_served = cache(lambda url: self.fetcher.web.is_served(url))
-
-    def _solves(self, request: Request, kind: str, outputs: list[RenderedOutput]) -> Check:
-        name, job = f"{kind} requirements", request.job
-        platform = machine.host_platform() if kind == "build" else job.platform
-        details: dict[object, str] = {}
-        for specs in dict.fromkeys(output.requirements[kind] for output in outputs):
-            key = (specs, platform, job.variant.cuda, job.glibc)
-            try:
-                if specs and key not in self._solved:
-                    self._solved[key] = shortfall(request, self.solver, specs, platform)
-            except ChannelUnreachable as error:
-                return Check(name, "failed", " ".join(str(error).split()))
-            if found := self._solved.get(key):
-                # One of the solver's long explanations is enough.
-                details.setdefault(found.missing, found.detail)
-        return Check(name, "failed" if details else "passed", "\n".join(details.values()))
-
-    def _sources(self, workspace: Workspace, outputs: list[RenderedOutput], probe: bool) -> Check:
-        request = workspace.request
-        problems = recipe_sources.problems(
-            workspace, outputs, lambda url: not probe or self._is_served(url)
-        )
-        for source in request.job.sources:
-            if source.file in request.given_sources or self.fetcher.at_hand(source):
-                continue
-            try:
-                url = self.fetcher.locate(source)
-                if probe and not self.fetcher.is_listed(source) and not self._is_served(url):
-                    hint = f"Pass the file with --source {source.name}=PATH."
-                    raise WorkError(f"{url} does not answer.", hint)
-            except WorkError as error:
-                problems.append(" ".join(str(error).split()))
-        return Check("sources", "failed" if problems else "passed", "\n".join(problems))
-
-    def examine(self, workspace: Workspace, *, probe_urls: bool) -> Examination:
-        """A build is about to download its sources anyway, and so does not probe them."""
-        request = workspace.request
-        try:
-            outputs = recipe_sources.render_job(workspace, self.rattler_build)
-        except WorkError as error:
-            outputs, checks = [], [Check("plan", "failed", str(error))]
+def agreement(job: Job, outputs: list[RenderedOutput]) -> Check:
+    """rattler-build drops duplicates in silence, and exits 0 when it has skipped everything."""
+    found = [output.file_name for output in outputs]
+    missing, extra = list(job.outputs), []
+    for index, name in enumerate(found):
+        planned = next((each for each in missing if fnmatchcase(name, each.file_name)), None)
+        if planned and name not in found[:index]:
+            missing.remove(planned)
         else:
-            checks = [agreement(request.job, outputs)]
-            checks += Scripts(workspace, outputs).failed_checks()
-            checks += [self._solves(request, kind, outputs) for kind in ("build", "host", "run")]
-        checks += [self._sources(workspace, outputs, probe_urls), *_resources(request)]
-        checks += [Check("catalogue", "warning", warning) for warning in request.job.warnings]
-        return Examination(outputs, checks)
+            extra.append(name)
+    differences = [f"lacks {each.file_name}" for each in missing]
+    differences += [f"adds {name}" for name in extra]
+    if found and not differences:
+        return Check("plan", "passed", f"rattler-build gives the same {len(found)} packages")
+    return Check("plan", "failed", f"rattler-build {'; '.join(differences) or 'skips it all'}")
 
 
-def check_jobs(requests: Sequence[Request], reporter: Reporter) -> list[list[Check]]:
-    """The requests share their project, channels and cache."""
-    if not requests:
-        return []
-    preflight = Preflight(requests[0], reporter)
-    reporter.step(f"checking {len(requests)} jobs")
-    results = []
-    for request in requests:
-        with open_workspace(request, reporter, "check") as workspace:
-            results.append(preflight.examine(workspace, probe_urls=True).checks)
-        reporter.count(len(results), len(requests))
-    return results
+def _solves(session: Session, job: Job, kind: str) -> Check:
+    name, causes = f"{kind} requirements", {}
+    for each in requirements_of(session, job, kind):
+        try:
+            solution = session.solve(job, each.specs, each.platform)
+        except ChannelUnreachable as error:
+            return Check(name, "failed", " ".join(str(error).split()))
+        if solution.cause:
+            # One of the solver's long explanations is enough.
+            causes[solution.missing] = solution.cause
+    if not causes:
+        return Check(name, "passed")
+    missing = list(dict.fromkeys(spec for specs in causes for spec in specs))
+    remedy = suppliers.remedy(session.project, job, missing)
+    return Check(name, "failed", "\n".join(causes.values()), remedy=remedy)
+
+
+def _sources(session: Session, job: Job, recipe: JobRecipe | None, *, probe: bool) -> Check:
+    fetcher = session.fetcher
+
+    def is_served(url: str) -> bool:
+        return not probe or fetcher.is_served(url)
+
+    problems = recipe_sources.problems(recipe, is_served) if recipe else []
+    for source in fetcher.lacking(job):
+        try:
+            url = fetcher.locate(source)
+        except WorkError as error:
+            problems.append(" ".join(str(error).split()))
+            continue
+        if not (fetcher.is_listed(source) or is_served(url)):
+            problems.append(
+                f"{url} does not answer. Pass the file with --source {source.name}=PATH."
+            )
+    return Check("sources", "failed" if problems else "passed", "\n".join(problems))
+
+
+def examine(session: Session, job: Job, *, probe_urls: bool) -> list[Check]:
+    """A build is about to download its sources anyway, and so does not probe them."""
+    recipe = None
+    try:
+        recipe = session.recipe_of(job)
+    except WorkError as error:
+        checks = [Check("plan", "failed", str(error))]
+    if recipe:
+        checks = [agreement(job, recipe.outputs), *Scripts(recipe).failed_checks()]
+        checks += [_solves(session, job, kind) for kind in ("build", "host", "run")]
+    checks += [_sources(session, job, recipe, probe=probe_urls), *_resources(session, job)]
+    return checks + [Check("catalogue", "warning", warning) for warning in job.warnings]

@@ -1,24 +1,20 @@
 """Moves a job's packages into the output channel, and the builds that they replace out of it."""
 
-import os
 import re
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from feedstock_gen.build import provenance
-from feedstock_gen.build.outputs import owner_of
-from feedstock_gen.build.receipts import STATE_FOLDER
-from feedstock_gen.build.reporter import Reporter
-from feedstock_gen.build.request import Package, Replaced, Request
+from feedstock_gen.build.results import Package, Replaced, sbom_name
+from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.channels import indexing
+from feedstock_gen.channels.addresses import STATE_FOLDER
+from feedstock_gen.channels.packages import PackageFile, package_paths
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.naming import python_of_pin
-from feedstock_gen.tools import indexing
-from feedstock_gen.tools.files import locked, replace_all, sha256_of, uninterrupted
-from feedstock_gen.tools.packages import PackageFile, package_paths
+from feedstock_gen.model.reporter import Reporter
+from feedstock_gen.tools.files import link_or_copy, locked, replace_all, sha256_of, uninterrupted
 
 _AFTER_THE_VARIANT = re.compile(r"(_py\d+t?)?_h[0-9a-f]{7}_\d+$")
 
@@ -41,11 +37,11 @@ def _share_a_place(old: PackageFile, new: PackageFile) -> bool:
     return is_same_variant and len({_python(old), _python(new)} - {None}) < 2
 
 
-def _rivals(request: Request, current: Sequence[PackageFile]) -> list[str]:
+def _rivals(workspace: Workspace, current: Sequence[PackageFile]) -> list[str]:
     """Lists the other builds in the output channel that `current` takes the place of."""
     found, own = [], {package.file for package in current}
-    for subdir in (request.job.platform, "noarch"):
-        for path in package_paths(request.output / subdir):
+    for subdir in (workspace.job.platform, "noarch"):
+        for path in package_paths(workspace.options.output / subdir):
             file = f"{subdir}/{path.name}"
             namesakes = [p for p in current if path.name.rsplit("-", 2)[:2] == [p.name, p.version]]
             # A damaged file says nothing of itself, so it is left where it is.
@@ -57,19 +53,14 @@ def _rivals(request: Request, current: Sequence[PackageFile]) -> list[str]:
     return found
 
 
-def _content(package: PackageFile) -> tuple[Any, ...]:
-    index = package.info("index.json") | {"timestamp": None}
-    return index, package.info("paths.json"), package.info("run_exports.json")
-
-
-def _stays(request: Request, new: PackageFile, reporter: Reporter) -> bool:
+def _stays(workspace: Workspace, new: PackageFile, reporter: Reporter) -> bool:
     """Tells whether the output channel keeps the copy that the file's owner has made."""
-    owner, path = owner_of(request.job, new.path.name), request.output / new.file
+    owner, path = workspace.job.owner_of(new.path.name), workspace.options.output / new.file
     if not owner or path.name not in indexing.read_index(path.parent).records:
         return False
     try:
         old = PackageFile.read(path)
-        if _content(old) == _content(new):
+        if (old.metadata, old.info("paths.json")) == (new.metadata, new.info("paths.json")):
             return True
         if old.recorded.get("job") != owner:
             return False
@@ -85,28 +76,23 @@ def _stays(request: Request, new: PackageFile, reporter: Reporter) -> bool:
 def _keep_aside(output: Path, file: str) -> Replaced:
     """Gives the file and its SBOM a second name, in a folder that no solver or `publish` reads."""
     folder = Path(STATE_FOLDER, "replaced", sha256_of(output / file)[:12])
-    for name in (file, provenance.sbom_name(file)):
+    for name in (file, sbom_name(file)):
         source, target = output / name, output / folder / name
         if source.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.unlink(missing_ok=True)
-            try:
-                os.link(source, target)
-            except OSError:  # not every file system has hard links
-                shutil.copyfile(source, target)
+            link_or_copy(source, target)
     return Replaced(file, str(folder / file))
 
 
 def _change(
-    request: Request, current: Sequence[PackageFile], added: dict[str, Path]
+    workspace: Workspace, current: Sequence[PackageFile], added: dict[str, Path]
 ) -> tuple[Replaced, ...]:
-    output = request.output
-    gone = set(_rivals(request, current))
+    output = workspace.options.output
+    gone = set(_rivals(workspace, current))
     overwritten = {file for file in added if (output / file).exists()}
     replaced = tuple(_keep_aside(output, file) for file in sorted(gone | overwritten))
-    sboms: dict[Path, Path | None] = {output / provenance.sbom_name(file): None for file in gone}
+    sboms: dict[Path, Path | None] = {output / sbom_name(file): None for file in gone}
     for file, path in added.items():
-        sboms[output / provenance.sbom_name(file)] = Path(provenance.sbom_name(str(path)))
+        sboms[output / sbom_name(file)] = Path(sbom_name(str(path)))
     with uninterrupted():
         indexing.change(output, add=added, take_out=dict.fromkeys(gone))
         replace_all(sboms)
@@ -114,25 +100,25 @@ def _change(
 
 
 def promote(
-    request: Request, staging: Path, packages: tuple[Package, ...], reporter: Reporter
+    workspace: Workspace, packages: tuple[Package, ...], reporter: Reporter
 ) -> tuple[tuple[Package, ...], tuple[Replaced, ...]]:
     """Gives the packages as the output channel now has them, and the builds that they replace."""
-    staged = [PackageFile.read(staging / package.file) for package in packages]
-    with locked(request.output / STATE_FOLDER / "channel.lock"):
-        added = {new.file: new.path for new in staged if not _stays(request, new, reporter)}
-        replaced = _change(request, staged, added)
+    staged = [PackageFile.read(workspace.channel / package.file) for package in packages]
+    with locked(workspace.options.output / STATE_FOLDER / "channel.lock"):
+        added = {new.file: new.path for new in staged if not _stays(workspace, new, reporter)}
+        replaced = _change(workspace, staged, added)
         promoted = tuple(
             p if p.file in added else replace(p, size=path.stat().st_size, sha256=sha256_of(path))
             for p in packages
-            for path in [request.output / p.file]
+            for path in [workspace.options.output / p.file]
         )
     return promoted, replaced
 
 
-def clear_rivals(request: Request, packages: tuple[Package, ...]) -> tuple[Replaced, ...]:
+def clear_rivals(workspace: Workspace, packages: tuple[Package, ...]) -> tuple[Replaced, ...]:
     """Moves aside the builds that have been put beside an up-to-date job's packages."""
-    current = [PackageFile.read(request.output / package.file) for package in packages]
-    if not _rivals(request, current):
+    current = [PackageFile.read(workspace.options.output / package.file) for package in packages]
+    if not _rivals(workspace, current):
         return ()
-    with locked(request.output / STATE_FOLDER / "channel.lock"):
-        return _change(request, current, {})
+    with locked(workspace.options.output / STATE_FOLDER / "channel.lock"):
+        return _change(workspace, current, {})

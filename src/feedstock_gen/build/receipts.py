@@ -6,17 +6,18 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from feedstock_gen.build.inputs import Inputs
-from feedstock_gen.build.outputs import owner_of
-from feedstock_gen.build.request import Package, Request
+from feedstock_gen.build.options import BuildOptions
+from feedstock_gen.build.results import Package
+from feedstock_gen.build.session import Session
+from feedstock_gen.channels.addresses import STATE_FOLDER, local_records
+from feedstock_gen.feedstock.job import Job
 from feedstock_gen.model.checks import Check
-from feedstock_gen.tools.channels import local_records
+from feedstock_gen.model.errors import WorkError
 from feedstock_gen.tools.files import replace_all, sha256_of
 
-STATE_FOLDER = ".feedstock-gen"
 
-
-def folder(request: Request) -> Path:
-    return request.output / STATE_FOLDER / "receipts"
+def _file(options: BuildOptions, inputs: Inputs) -> Path:
+    return options.output / STATE_FOLDER / "receipts" / f"{inputs.digest}.json"
 
 
 def _stamp(path: Path) -> list[int]:
@@ -25,7 +26,7 @@ def _stamp(path: Path) -> list[int]:
 
 
 def write(
-    request: Request,
+    options: BuildOptions,
     inputs: Inputs,
     packages: tuple[Package, ...],
     dependencies: Mapping[str, Collection[str]],
@@ -34,28 +35,42 @@ def write(
     receipt = {
         "dependencies": {platform: sorted(names) for platform, names in dependencies.items()},
         "local_packages": inputs.local_packages(dependencies),
-        "packages": [asdict(p) | {"stamp": _stamp(request.output / p.file)} for p in packages],
+        "packages": [asdict(p) | {"stamp": _stamp(options.output / p.file)} for p in packages],
     }
-    replace_all({folder(request) / f"{inputs.digest}.json": json.dumps(receipt, indent=1).encode()})
+    replace_all({_file(options, inputs): json.dumps(receipt, indent=1).encode()})
 
 
-def forget(request: Request, inputs: Inputs) -> None:
-    (folder(request) / f"{inputs.digest}.json").unlink(missing_ok=True)
+def forget(options: BuildOptions, inputs: Inputs) -> None:
+    _file(options, inputs).unlink(missing_ok=True)
 
 
-def earlier_packages(request: Request, inputs: Inputs) -> tuple[Package, ...] | None:
-    """Gives the packages of these very inputs, if all are still there, unchanged and indexed."""
+def earlier_packages(
+    session: Session, job: Job, options: BuildOptions
+) -> tuple[Package, ...] | None:
+    """Gives the job's packages if it is up to date: built from these inputs, and still there."""
+    if options.force or options.shard or not (options.output / STATE_FOLDER).exists():
+        return None
+    try:
+        inputs = Inputs(session.recipe_of(job), options)
+    except WorkError:
+        return None  # The build's own checks report it, together with whatever else is wrong.
+    packages = None if inputs.unknown else _recorded(job, options, inputs)
+    tests = (test for package in packages or () for test in package.tests)
+    return None if options.require_tests and any(t.status == "skipped" for t in tests) else packages
+
+
+def _recorded(job: Job, options: BuildOptions, inputs: Inputs) -> tuple[Package, ...] | None:
     packages = []
     try:
-        receipt = json.loads((folder(request) / f"{inputs.digest}.json").read_bytes())
+        receipt = json.loads(_file(options, inputs).read_bytes())
         if receipt["local_packages"] != inputs.local_packages(receipt["dependencies"]):
             return None
-        indexed = local_records(request.output, request.job.platform)
+        indexed = local_records(options.output, job.platform)
         for entry in receipt["packages"]:
-            path, stamp = request.output / entry["file"], entry.pop("stamp")
+            path, stamp = options.output / entry["file"], entry.pop("stamp")
             checks = {key: tuple(Check(**c) for c in entry[key]) for key in ("tests", "checks")}
             package, record = Package(**entry | checks), indexed[path.name]
-            if owner_of(request.job, path.name):
+            if job.owner_of(path.name):
                 package = replace(package, size=record["size"], sha256=record["sha256"])
             if record["sha256"] != package.sha256:
                 return None

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from feedstock_gen.build.outputs import RenderedOutput
-from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.build.job_recipe import JobRecipe
 from feedstock_gen.model.checks import Check
 
 # rattler-build tries these on a script's name that has no suffix.
@@ -29,8 +28,8 @@ def _lines(script: dict[str, Any]) -> list[str]:
 class Scripts:
     """The build and test scripts of a job's outputs."""
 
-    def __init__(self, workspace: Workspace, outputs: list[RenderedOutput]) -> None:
-        self._workspace = workspace
+    def __init__(self, recipe: JobRecipe) -> None:
+        self._folder, outputs = recipe.folder, recipe.outputs
         found = [part.get("build", {}).get("script") for o in outputs for part in o.parts]
         found += [t["script"] for o in outputs for t in o.recipe.get("tests", ()) if "script" in t]
         self._scripts = [each if isinstance(each, dict) else {"content": each} for each in found]
@@ -39,7 +38,7 @@ class Scripts:
     def _files_of(self, script: dict[str, Any]) -> Iterator[Path]:
         name, *more = _lines(script)
         if not more and "\n" not in name and "\0" not in name:
-            paths = (self._workspace.original / f"{name}{suffix}" for suffix in _SUFFIXES)
+            paths = (self._folder / f"{name}{suffix}" for suffix in _SUFFIXES)
             yield from filter(os.path.isfile, paths)
 
     @property
@@ -66,7 +65,7 @@ class Scripts:
     @property
     def leave_the_recipe(self) -> bool:
         """Tells whether one names a path above $RECIPE_DIR, itself or in a script beside it."""
-        files = {*self.files, *filter(Path.is_file, self._workspace.original.glob("*.sh"))}
+        files = {*self.files, *filter(Path.is_file, self._folder.glob("*.sh"))}
         texts = [json.dumps(self._scripts), *(f.read_text("utf-8", "replace") for f in files)]
         return any(map(_LEAVES_THE_RECIPE.search, texts))
 

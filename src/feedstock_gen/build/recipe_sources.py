@@ -6,22 +6,20 @@ All is read from rattler-build's render, so it does not matter who wrote the rec
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
-from feedstock_gen.build import recipe_copy
-from feedstock_gen.build.outputs import RenderedOutput, read_outputs
-from feedstock_gen.build.workspace import SOURCES, Workspace
+from feedstock_gen.build.job_recipe import SOURCES, JobRecipe
+from feedstock_gen.channels.addresses import local_folder
+from feedstock_gen.feedstock.outputs import Source
+from feedstock_gen.feedstock.rendering import RECIPE_FILE, render_files
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
-from feedstock_gen.render import round_trip
-from feedstock_gen.tools.channels import local_folder
+from feedstock_gen.tools import round_trip
+from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.fingerprints import Tree
-from feedstock_gen.tools.rattler_build import RattlerBuild
-
-Source = dict[str, Any]
-"""One entry under `source`, as rattler-build renders it."""
 
 _ARCHIVES = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst", ".zip", ".7z")
 _KEPT_FOR_ALL = {"patches", "target_directory"}
@@ -44,17 +42,10 @@ def name_of(source: Source) -> str:
     return str(source.get("target_directory", "source")).rstrip("/")
 
 
-def local_repository(workspace: Workspace, source: Source) -> Path | None:
+def local_repository(recipe: JobRecipe, source: Source) -> Path | None:
     """Gives the folder of a git source that is on this machine."""
     place = source["git"]
-    return local_folder(place) if ":" in place.partition("/")[0] else workspace.real_path(place)
-
-
-def listed(workspace: Workspace, outputs: list[RenderedOutput]) -> list[Source]:
-    """Lists the recipe's own sources once each, without those that feedstock.yaml hands over."""
-    handed_over = {f"{SOURCES}/{source.file}" for source in workspace.request.job.sources}
-    sources = {repr(source): source for output in outputs for source in output.sources}
-    return [source for source in sources.values() if source.get("path") not in handed_over]
+    return local_folder(place) if ":" in place.partition("/")[0] else recipe.real_path(place)
 
 
 def _names(source: Source) -> set[str | None]:
@@ -62,14 +53,14 @@ def _names(source: Source) -> set[str | None]:
     return {name_of(source), source.get("file_name"), file, re.split(r"[-_]v?\d|\.", file)[0]}
 
 
-def matching(workspace: Workspace, sources: list[Source], name: str) -> list[Source]:
+def _matching(recipe: JobRecipe, name: str) -> list[Source]:
     """Gives the sources that `name` may mean in --source.
 
     A source answers to its `target_directory`, and to its file's name with or without the version.
     The main source, which is the only one or has no such directory, also answers to `source` and
     to the name of the recipe and of each package.
     """
-    job = workspace.request.job
+    job, sources = recipe.job, recipe.own_sources
     if named := [source for source in sources if name in _names(source)]:
         return named
     if name not in ("source", job.recipe, *(output.name for output in job.outputs)):
@@ -77,10 +68,10 @@ def matching(workspace: Workspace, sources: list[Source], name: str) -> list[Sou
     return [source for source in sources if "target_directory" not in source or len(sources) == 1]
 
 
-def _chosen(workspace: Workspace, name: str, path: Path, sources: list[Source]) -> Source:
+def _chosen(name: str, path: Path, sources: list[Source], cache: Cache) -> Source:
     """Picks the source that `--source NAME=PATH` stands for. A file must have its hash."""
     if path.is_file() and (hashed := [s for s in sources if s.keys() & {"sha256", "md5"}]):
-        sha256, md5 = Tree(path).digest(workspace.request.cache), None
+        sha256, md5 = Tree(path).digest(cache), None
         if not all("sha256" in source for source in hashed):
             with path.open("rb") as stream:
                 md5 = hashlib.file_digest(stream, "md5").hexdigest()
@@ -125,10 +116,10 @@ def _is_archive(name: str) -> bool:
     return name.endswith(_ARCHIVES) or PurePosixPath(name).stem.endswith(".tar")
 
 
-def _point_at(workspace: Workspace, entry: Any, link: str, source: Source, path: Path) -> None:
-    """Changes a source's entry so that it takes `path`, with its patches as they were."""
+def _point_at(recipe: JobRecipe, entry: Any, link: str, source: Source, path: Path) -> str:
+    """Makes a source's entry take `path`, with its patches as they were. Gives the link's name."""
     kept = _KEPT_FOR_A_FOLDER if path.is_dir() else _KEPT_FOR_A_FILE
-    if "path" in source and workspace.real_path(source["path"]) == path:
+    if "path" in source and recipe.real_path(source["path"]) == path:
         kept = set(entry)
     for key in set(entry) - kept:
         del entry[key]
@@ -138,46 +129,25 @@ def _point_at(workspace: Workspace, entry: Any, link: str, source: Source, path:
     elif kept is _KEPT_FOR_A_FOLDER:
         entry["use_gitignore"] = False
     entry["path"] = f"{SOURCES}/{link}"
-    workspace.link_sources({link: path})
+    return link
 
 
-def _replacements(workspace: Workspace, sources: list[Source]) -> dict[str, Path]:
-    """Gives the file or folder to take for each source that needs one, by the source's repr."""
-    # In the work folder these hold only links, which rattler-build would copy as links.
-    mirrored = {*workspace.original.parents, workspace.real_path(SOURCES)}
-    found = {
-        repr(source): path
-        for source in sources
-        if "path" in source and (path := workspace.real_path(source["path"])) in mirrored
-    }
-    for name, path in workspace.request.replaced_sources.items():
-        if candidates := matching(workspace, sources, name):
-            found[repr(_chosen(workspace, name, path, candidates))] = path
-    return found
+def _with_paths(recipe: JobRecipe, replacements: dict[str, Path]) -> JobRecipe:
+    """Rewrites each source entry whose rendered form is in `replacements`, and renders again."""
 
-
-def render_job(workspace: Workspace, rattler_build: RattlerBuild) -> list[RenderedOutput]:
-    """Writes the job's recipe into the work folder, applies --source, and renders it."""
-
-    def render(document: Any = None) -> list[RenderedOutput]:
-        if document:
-            file.write_text(round_trip.emit(document), encoding="utf-8")
-        return read_outputs(rattler_build.render(file.parent, workspace.request.job.platform))
-
-    recipe_copy.write_outline(workspace)
-    file = workspace.recipe / "recipe.yaml"
-    outputs = render()
-    if not (replacements := _replacements(workspace, listed(workspace, outputs))):
-        return outputs
+    def rendered(document: Any) -> JobRecipe:
+        files = {**recipe.files, RECIPE_FILE: round_trip.emit(document)}
+        return replace(recipe, files=files, outputs=render_files(files, recipe.job.platform))
 
     # A render with a number on each entry shows which entry gives which source.
-    numbered, document = (round_trip.load(file.read_text("utf-8-sig")) for _ in range(2))
+    numbered, document = (round_trip.load(recipe.files[RECIPE_FILE]) for _ in range(2))
     for number, entry in enumerate(_source_entries(numbered)):
         entry["target_directory"] = f"entry-{number}"
     given_by: dict[str, dict[str, Source]] = {}
-    for output, twin in zip(outputs, render(numbered), strict=True):
+    for output, twin in zip(recipe.outputs, rendered(numbered).outputs, strict=True):
         for source, marked in zip(output.sources, twin.sources, strict=True):
             given_by.setdefault(marked["target_directory"], {})[repr(source)] = source
+    links = dict(recipe.links)
     for number, entry in enumerate(_source_entries(document)):
         sources = given_by.get(f"entry-{number}", {})
         for key in sources.keys() & replacements.keys():
@@ -187,34 +157,49 @@ def render_job(workspace: Workspace, rattler_build: RattlerBuild) -> list[Render
                     "different sources in this job",
                     "Build for one Python at a time, with --python.",
                 )
-            _point_at(workspace, entry, f"entry-{number}", sources[key], replacements[key])
-    return render(document)
+            link = _point_at(recipe, entry, f"entry-{number}", sources[key], replacements[key])
+            links[link] = replacements[key]
+    return replace(rendered(document), links=links)
 
 
-def _is_there(workspace: Workspace, source: Source, is_served: Callable[[str], bool]) -> bool:
+def with_replaced_sources(recipe: JobRecipe, cache: Cache) -> JobRecipe:
+    """Applies what --source gave for the sources that the recipe itself lists."""
+    # In the work folder these hold only links, which rattler-build would copy as links.
+    mirrored = {*recipe.folder.parents, recipe.real_path(SOURCES)}
+    replacements = {
+        repr(source): path
+        for source in recipe.own_sources
+        if "path" in source and (path := recipe.real_path(source["path"])) in mirrored
+    }
+    used = {}
+    for name, path in recipe.job.replaced_sources.items():
+        if candidates := _matching(recipe, name):
+            replacements[repr(_chosen(name, path, candidates, cache))] = used[name] = path
+    return replace(_with_paths(recipe, replacements), replaced=used) if replacements else recipe
+
+
+def _is_there(recipe: JobRecipe, source: Source, is_served: Callable[[str], bool]) -> bool:
     if "path" in source:
-        return workspace.real_path(source["path"]).exists()
+        return recipe.real_path(source["path"]).exists()
     if "git" in source:
-        folder = local_repository(workspace, source)
+        folder = local_repository(recipe, source)
         return folder is None or folder.is_dir()
     return any(
         file.is_file() if (file := local_folder(url)) else is_served(url) for url in urls_of(source)
     )
 
 
-def problems(
-    workspace: Workspace, outputs: list[RenderedOutput], is_served: Callable[[str], bool]
-) -> list[str]:
+def problems(recipe: JobRecipe, is_served: Callable[[str], bool]) -> list[str]:
     """Names the sources and patches that are not there. One mirror that answers is enough."""
     found = []
-    for source in listed(workspace, outputs):
-        if not _is_there(workspace, source, is_served):
+    for source in recipe.own_sources:
+        if not _is_there(recipe, source, is_served):
             place = source.get("path") or source.get("git") or " or ".join(urls_of(source))
             fault = "does not answer" if place.startswith("http") else "does not exist"
             found.append(f"{redact(place)} {fault}. Pass it with --source {name_of(source)}=PATH.")
         found += [
             f"the patch {patch} does not exist."
             for patch in source.get("patches", ())
-            if not workspace.real_path(patch).is_file()
+            if not recipe.real_path(patch).is_file()
         ]
     return found

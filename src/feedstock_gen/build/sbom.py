@@ -26,14 +26,15 @@ from packageurl import PackageURL
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from feedstock_gen import __version__
-from feedstock_gen.build import provenance, recipe_sources
+from feedstock_gen.build import recipe_sources
 from feedstock_gen.build.build_record import BuildRecord
 from feedstock_gen.build.inputs import Inputs
-from feedstock_gen.build.recipe_sources import Source
-from feedstock_gen.build.workspace import SOURCES, Workspace
+from feedstock_gen.build.job_recipe import SOURCES, JobRecipe
+from feedstock_gen.build.results import sbom_name
+from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.feedstock.outputs import Source
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.tools.files import replace_all
-from feedstock_gen.tools.packages import PackageFile
 
 _ALGORITHMS = {"sha256": HashAlgorithm.SHA_256, "md5": HashAlgorithm.MD5}
 
@@ -86,10 +87,10 @@ def _file(role: str, name: str, hashes: Mapping[str, Any]) -> Component:
     )
 
 
-def _source(workspace: Workspace, inputs: Inputs, source: Source) -> Component:
+def _source(recipe: JobRecipe, inputs: Inputs, source: Source) -> Component:
     name, urls = recipe_sources.file_name(source), recipe_sources.urls_of(source)
-    path = workspace.real_path(source["path"]) if "path" in source else None
-    job_sources = {f"{SOURCES}/{each.file}": each for each in workspace.request.job.sources}
+    path = recipe.real_path(source["path"]) if "path" in source else None
+    job_sources = {f"{SOURCES}/{each.file}": each for each in recipe.job.sources}
     if listed := job_sources.get(source.get("path", "")):
         source, urls = source | {"sha256": listed.sha256[0]}, [listed.url or ""]
     elif path:
@@ -112,11 +113,11 @@ def _source(workspace: Workspace, inputs: Inputs, source: Source) -> Component:
     return component
 
 
-def _components(workspace: Workspace, inputs: Inputs, record: BuildRecord) -> Iterator[Component]:
+def _components(recipe: JobRecipe, inputs: Inputs, record: BuildRecord) -> Iterator[Component]:
     for source in record.sources():
-        yield _source(workspace, inputs, source)
+        yield _source(recipe, inputs, source)
         for patch in source.get("patches", ()):
-            sha256 = inputs.digests.get(workspace.real_path(patch))
+            sha256 = inputs.digests.get(recipe.real_path(patch))
             yield _file("patch", Path(patch).name, {"sha256": sha256})
     for kind, resolved in record.resolved():
         component = _conda_package(resolved)
@@ -124,7 +125,7 @@ def _components(workspace: Workspace, inputs: Inputs, record: BuildRecord) -> It
         yield component
 
 
-def write(workspace: Workspace, inputs: Inputs, path: Path) -> None:
+def write(recipe: JobRecipe, inputs: Inputs, path: Path) -> None:
     """Writes the SBOM beside the package at `path`. One package always gives the same text."""
     package, record = PackageFile.read(path), BuildRecord(path)
     index = package.info("index.json")
@@ -134,7 +135,7 @@ def write(workspace: Workspace, inputs: Inputs, path: Path) -> None:
     subject.properties.update(_property("depends", spec) for spec in package.depends)
 
     components: dict[str | None, Component] = {}
-    for component in _components(workspace, inputs, record):
+    for component in _components(recipe, inputs, record):
         # A package that is in both environments stands once, with both roles.
         first = components.setdefault(component.bom_ref.value, component)
         first.properties.update(component.properties)
@@ -156,4 +157,4 @@ def write(workspace: Workspace, inputs: Inputs, path: Path) -> None:
     bom.register_dependency(subject, components.values())
     with warnings.catch_warnings(action="ignore"):  # it warns of a package with no dependencies
         text = JsonV1Dot6(bom).output_as_string(indent=1)
-    replace_all({Path(provenance.sbom_name(str(path))): f"{text}\n".encode()})
+    replace_all({Path(sbom_name(str(path))): f"{text}\n".encode()})

@@ -1,33 +1,17 @@
-"""Gets a job's sources: from the user's files, the cache, the package index or their URL."""
+"""Gives each job the files and folders of --source that are meant for it."""
 
-import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from feedstock_gen.build import recipe_sources
-from feedstock_gen.build.reporter import Reporter
-from feedstock_gen.build.request import Request
-from feedstock_gen.build.workspace import open_workspace
-from feedstock_gen.engine.inputs import WHEEL
+from feedstock_gen.build.session import Session
+from feedstock_gen.feedstock import graph
+from feedstock_gen.feedstock.job import WHEEL, Job, JobSource
 from feedstock_gen.model.errors import InputError, WorkError, suggest
-from feedstock_gen.model.plan import JobSource
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.files import locked
 from feedstock_gen.tools.fingerprints import Tree
-from feedstock_gen.tools.rattler_build import RattlerBuild
-
-if TYPE_CHECKING:
-    from feedstock_gen.tools.web import Web
-
-
-def _given_path(option: str) -> tuple[str, Path]:
-    name, _, text = option.partition("=")
-    if not text:
-        raise InputError(f"--source {option!r}: expected NAME=PATH")
-    return name, Path(os.path.expanduser(text)).resolve()
 
 
 def _digest(name: str, path: Path, cache: Cache) -> str:
@@ -42,155 +26,66 @@ def _digest(name: str, path: Path, cache: Cache) -> str:
     return tree.digest(cache)
 
 
-def _given_source(name: str, path: Path, listed: list[JobSource], cache: Cache) -> JobSource:
-    """Gives what a job takes in place of the `listed` source that `path` stands for."""
+def _given(source: JobSource, path: Path, digest: str) -> JobSource:
+    """Gives `source` as `path` stands for it, or unchanged if a file has none of its hashes."""
     if path.is_dir():
-        if any(source.name == WHEEL for source in listed):
-            raise InputError(f"--source {name}: {path} is a folder; give the wheel itself")
-        return JobSource(name, name, (_digest(name, path, cache),), is_folder=True)
-    digest = _digest(name, path, cache)
-    if source := next((source for source in listed if digest in source.sha256), None):
-        # Another of its hashes may be another kind of file, which rattler-build tells by the name.
-        file = path.name if source.url and digest != source.sha256[0] else source.file
-        return replace(source, file=file, sha256=(digest,), size=path.stat().st_size)
-    expected = dict.fromkeys(f"  {s.file}: {' or '.join(s.sha256)}" for s in listed)
-    raise WorkError(
-        "\n".join(
-            [f"--source {name}: {path} has sha256 {digest}, which is not listed:", *expected]
-        ),
-        "Get the file again, list its hash, or unpack it and give the folder.",
-    )
+        if source.name == WHEEL:
+            raise InputError(f"--source {WHEEL}: {path} is a folder; give the wheel itself")
+        return JobSource(source.name, source.name, (digest,), is_folder=True, path=path)
+    if digest not in source.sha256:
+        return source
+    # Another of its hashes may be another kind of file, which rattler-build tells by the name.
+    file = path.name if source.url and digest != source.sha256[0] else source.file
+    return replace(source, file=file, sha256=(digest,), size=path.stat().st_size, path=path)
 
 
-def _recipes_own_names(request: Request, names: Iterable[str]) -> tuple[set[str], list[str]]:
-    """Gives those of `names` that mean a source in the recipe itself, and all that it offers."""
-    rattler_build = RattlerBuild.find(request.cache)
-    with open_workspace(request, Reporter(), "check") as workspace:
-        outputs = recipe_sources.render_job(workspace, rattler_build)
-        sources = recipe_sources.listed(workspace, outputs)
-        known = {name for name in names if recipe_sources.matching(workspace, sources, name)}
-    return known, [recipe_sources.name_of(source) for source in sources]
+def with_given_sources(session: Session, job: Job, asked: Sequence[Job] = ()) -> Job:
+    """Applies --source to a job. For a dependency, `asked` has the jobs that the user asked for.
 
-
-def _with_replaced_sources(requests: Sequence[Request], given: dict[str, Path]) -> list[Request]:
-    found = [_recipes_own_names(request, given) for request in requests]
-    for name, path in given.items():
-        if not any(name in known for known, _ in found):
-            offered = [source.name for request in requests for source in request.job.sources]
-            offered += [each for _, names in found for each in names]
-            hint = suggest(name, dict.fromkeys(offered))
-            raise InputError(f"--source: this job has no source {name!r}", hint)
-        _digest(name, path, requests[0].cache)
-    return [
-        replace(request, replaced_sources={n: path for n, path in given.items() if n in known})
-        for request, (known, _) in zip(requests, found, strict=True)
-    ]
-
-
-def _unused_sources(request: Request) -> Collection[str]:
-    """Gives the release's sources, of which a job that completes a wheel may need only some."""
-    if not request.recipe.completes_wheel(request.job.compiled):
-        return ()
-    return request.release.sources
-
-
-def with_given_sources(requests: Sequence[Request], options: Iterable[str]) -> list[Request]:
-    """Applies each --source NAME=PATH to the sources of feedstock.yaml, or else of the recipe."""
-    all_sources = [source for request in requests for source in request.job.sources]
-    replacements: dict[JobSource, JobSource] = {}
-    paths, others = {}, {}
-    for name, path in map(_given_path, options):
-        if listed := [source for source in all_sources if source.name == name]:
-            given = _given_source(name, path, listed, requests[0].cache)
-            replacements |= {
-                s: given for s in listed if given.is_folder or given.sha256[0] in s.sha256
-            }
-            paths[given.file] = path
-        elif not any(name in _unused_sources(request) for request in requests):
+    A file finds its job by its sha256. A folder goes to a dependency only if no job that was asked
+    for has a source of that name, and a recipe's own sources are never replaced in a dependency.
+    """
+    taken = {source.name for each in asked for source in each.sources}
+    sources, others = job.sources, {}
+    for name, path in session.options.sources:
+        digest = _digest(name, path, session.options.cache)
+        if not any(source.name == name for source in sources):
             others[name] = path
-    return [
-        replace(
-            request,
-            job=replace(job, sources=tuple(replacements.get(s, s) for s in job.sources)),
-            given_sources={**request.given_sources, **paths},
-        )
-        for request in (_with_replaced_sources(requests, others) if others else requests)
-        for job in [request.job]
-    ]
+        elif not (path.is_dir() and name in taken):
+            sources = tuple(_given(s, path, digest) if s.name == name else s for s in sources)
+    return replace(job, sources=sources, replaced_sources={} if asked else others)
 
 
-class Fetcher:
-    def __init__(self, cache: Cache, project_root: Path, reporter: Reporter) -> None:
-        self.cache = cache
-        self.drop_folder = project_root / "sources"
-        self.reporter = reporter
-        self._listings: dict[str, dict[str, str]] = {}
+def _is_used_by(session: Session, job: Job, name: str) -> bool:
+    project = session.project
+    recipe = project.recipes[job.recipe]
+    # A job that completes a wheel may need only some of its release's sources.
+    if recipe.completes_wheel(job.compiled) and name in project.release_of_job(job).sources:
+        return True
+    try:
+        return name in session.recipe_of(job).replaced
+    except WorkError:
+        return True  # The job's own checks report this, together with whatever else is wrong.
 
-    @cached_property
-    def web(self) -> "Web":
-        from feedstock_gen.tools.web import Web
 
-        return Web()
-
-    def _cached(self, source: JobSource) -> Path:
-        return self.cache.downloads / source.sha256[0] / source.file
-
-    def at_hand(self, source: JobSource) -> Path | None:
-        places = (self._cached(source), self.drop_folder / source.file)
-        return next((path for path in places if path.is_file()), None)
-
-    def is_listed(self, source: JobSource) -> bool:
-        """Whether the file comes from the package index itself."""
-        if source.url or source.index is None:
-            return False
-        return source.file in self._listing(source.index)
-
-    def _listing(self, project: str) -> dict[str, str]:
-        if project not in self._listings:
-            files = self.web.index_files(project)
-            self._listings[project] = {file.name: file.url for file in reversed(list(files))}
-        return self._listings[project]
-
-    def locate(self, source: JobSource) -> str:
-        """Gives the URL to download the source from."""
-        by_hand = f"Pass it with --source {source.name}=PATH, or put it into sources/."
-        if source.url:
-            return source.url
-        if source.index is None:
-            raise WorkError(f"{source.file} cannot be downloaded. {source.note}".strip(), by_hand)
-        from feedstock_gen.tools.wheel_stub import wheel_url
-
-        listing = self._listing(source.index)
-        if url := listing.get(source.file) or wheel_url(
-            self.web, source.index, source.file, listing
-        ):
-            return url
-        raise WorkError(
-            f"the package index has no {source.file}", f"Check `pip config list`. {by_hand}"
-        )
-
-    def fetch(self, source: JobSource) -> Path:
-        """Only a file with the right hash ever gets the name that later runs look for."""
-        target = self._cached(source)
-        waiting = f"waiting for another build to download {source.file}"
-        with locked(target.parent.with_suffix(".lock"), lambda: self.reporter.note(waiting)):
-            if found := self.at_hand(source):
-                if Tree(found).digest(self.cache) == source.sha256[0]:
-                    return found
-                if found != target:
-                    raise WorkError(f"{found} does not have the listed sha256 {source.sha256[0]}")
-                self.reporter.warn(f"the cached {source.file} is damaged; downloading it again")
-                target.unlink()
-            url = self.locate(source)
-            self.reporter.step(f"downloading {source.file}")
-            target.parent.mkdir(exist_ok=True)
-            partial = target.with_name(f"{target.name}.partial")
-            digest = self.web.download(url, partial, lambda n, of: self.reporter.count(n, of, "B"))
-            if digest != source.sha256[0]:
-                partial.unlink()
-                raise WorkError(
-                    f"{source.file} came with sha256 {digest},\nand should have {source.sha256[0]}",
-                    "Nothing was kept. Run the command again; if it recurs, check the listed hash.",
-                )
-            os.replace(partial, target)
-            return target
+def refuse_unused(session: Session, jobs: Sequence[Job], reporter: Reporter) -> None:
+    """Stops on a --source that none of the command's jobs has taken."""
+    sources = [source for job in jobs for source in job.sources]
+    libraries = {name for job in jobs for name in graph.picked_releases(session.project, job)}
+    for name, path in session.options.sources:
+        listed = [source for source in sources if source.name == name]
+        if listed and not any(source.path == path for source in listed):
+            digest = _digest(name, path, session.options.cache)
+            expected = dict.fromkeys(f"\n  {s.file}: {' or '.join(s.sha256)}" for s in listed)
+            raise WorkError(
+                f"--source {name}: {path} has sha256 {digest}, which is not listed:"
+                + "".join(expected),
+                "Get the file again, list its hash, or unpack it and give the folder.",
+            )
+        if listed or any(_is_used_by(session, job, name) for job in jobs):
+            continue
+        if not (session.options.with_deps and name in libraries):
+            own = (source for job in jobs for source in session.recipe_of(job).own_sources)
+            offered = dict.fromkeys([*(s.name for s in sources), *map(recipe_sources.name_of, own)])
+            raise InputError(f"--source: this job has no source {name!r}", suggest(name, offered))
+        reporter.note(f"--source {name} is not used: nothing needs to be built from it")

@@ -46,9 +46,9 @@ def add_axis(
     """
     from feedstock_gen.axis import files
     from feedstock_gen.axis.change import plan_change
-    from feedstock_gen.existing.folder import find_feedstock
+    from feedstock_gen.feedstock.existing.folder import find_feedstock
+    from feedstock_gen.generate.load.loader import bundled_root, find_root, load_project
     from feedstock_gen.model.fields import cuda_version
-    from feedstock_gen.project.loader import bundled_root, find_root, load_project
     from feedstock_gen.tools.cache import Cache
 
     try:

@@ -93,58 +93,32 @@ def build(
     as_json: options.Json = False,
 ) -> None:
     """Build a variant, test it, and put its packages into the output channel."""
-    from feedstock_gen.build.runner import Order
-    from feedstock_gen.build.step import Wishes
+    from feedstock_gen.build.session import Session
     from feedstock_gen.cli import build_flow, selecting
-    from feedstock_gen.cli.job_options import JobOptions
 
     project = options.open_project(context)
-    asked = JobOptions(
-        recipe=recipe,
-        prebuilt=prebuilt,
-        machine=machine,
-        selection=options.selection_of(variant, platform, python, release, tensorrt, arch, pin),
-        sources=source or (),
-        channels=channel or (),
-        output=options.output_folder(context, output_dir),
-        cache_dir=cache_dir,
-    )
-    share = None if shard is None else options.shard_of(shard)
-    wanted = asked.wanted(project, compiling=bool(share) or no_tuning)
-    chosen = selecting.for_build(
-        project, wanted.recipe, wanted.selection, one_python=install is not None
-    )
-    if share and not all(job.compiles for job in chosen.plan.jobs):
-        raise InputError(f"--shard: {chosen.recipe.name} compiles nothing", "Leave out --shard.")
-    if share and (require_tests or install):
-        other = "--install" if install else "--require-tests"
-        raise InputError(f"--shard makes no package, so it cannot go with {other}")
-
-    requests = [
-        replace(
-            asked.request(project, job),
-            jobs=jobs,
-            force=force,
-            require_tests=require_tests,
-            tuning=not no_tuning,
-            shard=share,
-        )
-        for job in chosen.plan.jobs
-    ]
-    wishes = Wishes(
-        prebuilt=chosen.recipe.feedstock.origin == "prebuilt",
-        selection=chosen.selection,
-        machine=wanted.machine,
-        given_sources=asked.source_names,
-    )
-    order = Order(
-        requests=requests,
-        wishes=wishes,
-        sources=asked.sources,
+    selection = options.selection_of(variant, platform, python, release, tensorrt, arch, pin)
+    given = replace(
+        options.build_options(context, project, output_dir, cache_dir, channel, source),
+        jobs=jobs,
+        force=force,
+        require_tests=require_tests,
+        tuning=not no_tuning,
+        shard=None if shard is None else options.shard_of(shard),
         with_deps=with_deps,
         install=install and install.expanduser().resolve(),
     )
+    chosen, selection, choice = selecting.for_machine(
+        project, project.recipe(recipe, prebuilt=prebuilt), selection, machine, given
+    )
+    selection, planned = selecting.for_build(project, chosen, selection, one_python=bool(install))
+    if given.shard and not all(job.compiles for job in planned):
+        raise InputError(f"--shard: {chosen.name} compiles nothing", "Leave out --shard.")
+    if given.shard and (require_tests or install):
+        other = "--install" if install else "--require-tests"
+        raise InputError(f"--shard makes no package, so it cannot go with {other}")
+    session = Session(project, selection, given)
     if not build_flow.run(
-        order, wanted.choice, dry_run=dry_run, accept_license=accept_license, as_json=as_json
+        session, planned, choice, dry_run=dry_run, accept_license=accept_license, as_json=as_json
     ):
         raise typer.Exit(1)

@@ -1,27 +1,24 @@
 """The answer of `build --json`."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from feedstock_gen.build.downloads import Download
-from feedstock_gen.build.step import Result
+from feedstock_gen.build.order import Step
+from feedstock_gen.build.results import Result, sbom_name
+from feedstock_gen.build.session import Session
+from feedstock_gen.choose.completion import Completion
 from feedstock_gen.cli import install_lines
 from feedstock_gen.cli.build_report import planned_packages
-from feedstock_gen.model.plan import Selection
 
 if TYPE_CHECKING:
     from feedstock_gen.build.environment import Environment
 
 
-def job_json(
-    result: Result, downloads: list[Download] | None, asked: Selection, completion: str | None
+def plan_json(
+    session: Session, step: Step, downloads: Mapping[str, int | None] | None
 ) -> dict[str, Any]:
-    request, outcome = result.step.request, result.outcome
-    job = request.job
-
-    def absolute(file: str) -> str:
-        return str(request.output / file)
-
+    job, shard = step.job, session.options.shard
     answer: dict[str, Any] = {
         "recipe": job.recipe,
         "platform": job.platform,
@@ -31,21 +28,30 @@ def job_json(
         "libraries": dict(job.libraries),
         "compiled": job.compiled,
         "gpu_archs": list(job.gpu_archs),
-        "planned": planned_packages(request),
+        "planned": planned_packages(job),
         "warnings": list(job.warnings),
-        "needed_by": result.step.needed_by,
-        "needs_license": request.recipe.feedstock.needs_license,
+        "needed_by": step.needed_by,
+        "needs_license": session.project.recipes[job.recipe].feedstock.needs_license,
     }
     if downloads is not None:
-        answer["downloads"] = [asdict(download) for download in downloads]
-    if request.shard:
-        answer["shard"] = asdict(request.shard)
+        answer["downloads"] = [{"file": file, "size": size} for file, size in downloads.items()]
+    if shard and not step.needed_by:
+        answer["shard"] = asdict(shard)
+    return answer
+
+
+def result_json(
+    session: Session, result: Result, completion: Completion | None, command: str | None
+) -> dict[str, Any]:
+    """`command` completes the packages of all jobs that cannot be installed."""
     if result.error:
-        answer["error"] = result.error.message
-    if outcome is None:
-        return answer
-    answer |= {
-        "up_to_date": outcome.up_to_date,
+        return {"error": result.error.message}
+
+    def absolute(file: str) -> str:
+        return str(session.options.output / file)
+
+    answer: dict[str, Any] = {
+        "up_to_date": result.up_to_date,
         "packages": [
             {
                 "file": absolute(package.file),
@@ -53,28 +59,27 @@ def job_json(
                 "sha256": package.sha256,
                 "tests": [test.as_json() for test in package.tests],
                 "checks": [check.as_json() for check in package.checks],
-                "sbom": package.sbom and absolute(package.sbom),
+                "sbom": absolute(sbom_name(package.file)),
             }
-            for package in outcome.packages
+            for package in result.packages
         ],
         "replaced": [
             {"file": absolute(old.file), "moved_to": absolute(old.moved_to)}
-            for old in outcome.replaced
+            for old in result.replaced
         ],
-        "note": request.release.note or None,
-        "compiler_cache": outcome.compiler_cache and asdict(outcome.compiler_cache),
-        "log": outcome.log and str(outcome.log),
+        "note": session.project.release_of_job(result.job).note or None,
+        "compiler_cache": result.compiler_cache and asdict(result.compiler_cache),
+        "log": result.log and str(result.log),
         "install": None,
     }
-    if not outcome.packages:
+    if not result.packages:
         return answer
-    other_way = result.lack and result.lack.other_way
     return answer | {
-        "install": install_lines.conda_line(request, outcome, asked),
-        "install_pixi": install_lines.pixi_lines(request, outcome, asked),
-        "installable": result.lack is None,
-        "complete_with": completion if result.lack and result.lack.options else None,
-        "or_build": install_lines.other_way_command(other_way) if other_way else None,
+        "install": install_lines.conda_line(session, result),
+        "install_pixi": install_lines.pixi_lines(session, result),
+        "installable": completion is None,
+        "complete_with": command if completion and completion.options else None,
+        "or_build": completion and install_lines.other_way_command(completion),
     }
 
 

@@ -1,16 +1,18 @@
 """What `build` prints: the plan before, and the packages and the environment after."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from feedstock_gen.build.downloads import Download
-from feedstock_gen.build.request import Request
-from feedstock_gen.build.step import ADVICE, GPUS, INSTALLABLE, Result, Step
+from feedstock_gen.build.order import Step
+from feedstock_gen.build.results import INSTALLABLE, Result
+from feedstock_gen.build.session import Session
 from feedstock_gen.cli import console
 from feedstock_gen.cli.estimate import Estimate
-from feedstock_gen.model.checks import Check
+from feedstock_gen.feedstock.job import Job, JobSource
+from feedstock_gen.model.checks import Check, counted
 
 if TYPE_CHECKING:
     from feedstock_gen.build.environment import Environment
@@ -22,29 +24,19 @@ _COMPILED = {
 }
 
 
-def planned_packages(request: Request) -> list[str]:
-    return [f"{each.name}-{each.version}-{each.build}" for each in request.job.outputs]
+def planned_packages(job: Job) -> list[str]:
+    return [each.file_name.removesuffix(".conda") for each in job.outputs]
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
-def _source_lines(request: Request, downloads: list[Download] | None) -> list[str]:
-    sizes = {download.file: download.size for download in downloads or ()}
-    lines = []
-    for source in request.job.sources:
-        line = str(request.given_sources.get(source.file, source.file))
-        if size := sizes.get(source.file):
-            line += f" ({console.size_text(size)} to download)"
-        elif source.file in sizes:
-            line += " (to download, size unknown)"
-        elif downloads is not None and source.file not in request.given_sources:
-            line += " (nothing to download)"
-        elif source.size and source.file not in request.given_sources:
-            line += f" ({console.size_text(source.size)})"
-        lines.append(line)
-    return lines
+def _source_line(source: JobSource, downloads: Mapping[str, int | None] | None) -> str:
+    if source.path:
+        return str(source.path)
+    if downloads is None:
+        return f"{source.file} ({console.size_text(source.size)})" if source.size else source.file
+    if size := downloads.get(source.file):
+        return f"{source.file} ({console.size_text(size)} to download)"
+    is_needed = source.file in downloads
+    return f"{source.file} ({'to download, size unknown' if is_needed else 'nothing to download'})"
 
 
 def _time(hours: float, kind: str = "") -> str:
@@ -57,7 +49,7 @@ def _estimate_facts(estimate: Estimate) -> dict[str, list[str]]:
     """Gives the lines of the plan, by their titles."""
     total = f"about {_time(estimate.cpu_hours, 'CPU ')}"
     if estimate.gpu_archs:
-        total += f" for {_counted(estimate.gpu_archs, 'GPU architecture')}"
+        total += f" for {counted(estimate.gpu_archs, 'GPU architecture')}"
     if estimate.compilers > 1:
         shared = _time(estimate.cpu_hours / estimate.compilers)
         total += f", or {shared} with {estimate.compilers} compilers at once"
@@ -69,20 +61,24 @@ def _estimate_facts(estimate: Estimate) -> dict[str, list[str]]:
 
 
 def plan_text(
-    step: Step, downloads: list[Download] | None, license_at: str | None, estimate: Estimate | None
+    session: Session,
+    step: Step,
+    downloads: Mapping[str, int | None] | None,
+    estimate: Estimate | None,
 ) -> str:
-    request, job = step.request, step.request.job
+    job, options = step.job, session.options
+    license_at = session.project.license_of(job)
     facts = {
         "needed by": [step.needed_by] if step.needed_by else [],
-        "packages": planned_packages(request),
+        "packages": planned_packages(job),
         **{axis: [version] for axis, version in job.libraries.items()},
         "compiled": [_COMPILED[job.compiled]]
-        if request.recipe.completes_wheel(job.compiled)
+        if session.project.recipes[job.recipe].completes_wheel(job.compiled)
         else [],
         "gpu archs": [" ".join(job.gpu_archs)] if job.gpu_archs else [],
-        "sources": _source_lines(request, downloads),
+        "sources": [_source_line(source, downloads) for source in job.sources],
         "license": [license_at] if license_at else [],
-        "channels": [", ".join([str(request.output), *request.channels.public])],
+        "channels": [", ".join([str(options.output), *options.channels.public])],
         **(_estimate_facts(estimate) if estimate else {}),
     }
     lines = [f"{job.recipe} {job.release} for {job.platform}, variant {job.variant.name}"]
@@ -91,15 +87,15 @@ def plan_text(
     return "\n".join(lines)
 
 
-def total_text(downloads_by_job: Sequence[Sequence[Download]]) -> str:
-    sizes = {each.file: each.size for downloads in downloads_by_job for each in downloads}
-    jobs = _counted(len(downloads_by_job), "job")
+def total_text(count: int, downloads: Iterable[Mapping[str, int | None]]) -> str:
+    sizes = {file: size for of_job in downloads for file, size in of_job.items()}
+    jobs = counted(count, "job")
     if not sizes:
         return f"{jobs}, with no source to download."
     known = [size for size in sizes.values() if size is not None]
     amounts = [console.size_text(sum(known))] if known else []
     if len(known) < len(sizes):
-        amounts.append(f"{_counted(len(sizes) - len(known), 'file')} of unknown size")
+        amounts.append(f"{counted(len(sizes) - len(known), 'file')} of unknown size")
     return f"{jobs}, with sources to download: {' and '.join(amounts)}."
 
 
@@ -109,8 +105,7 @@ def _shown(path: Path) -> Path:
 
 def _short_row(check: Check) -> tuple[str, str]:
     """Leaves out how to build a missing package, since the summary ends with that."""
-    status, text = console.check_row(check)
-    return status, text.partition(f". {ADVICE}")[0]
+    return console.check_row(replace(check, remedy=""))
 
 
 def _print_checks(tests: Sequence[Check], checks: Sequence[Check]) -> None:
@@ -123,38 +118,36 @@ def _print_checks(tests: Sequence[Check], checks: Sequence[Check]) -> None:
     rows += [_short_row(check) for check in checks if check.status != "passed" and check.applies]
     plain_tests = sum(test.status == "passed" and not test.detail for test in tests)
     passed_checks = sum(check.status == "passed" for check in checks)
-    passed = [_counted(plain_tests, "test")] if plain_tests else []
+    passed = [counted(plain_tests, "test")] if plain_tests else []
     if passed_checks:
-        passed.append(f"{_counted(passed_checks, 'check')} of `verify`")
+        passed.append(f"{counted(passed_checks, 'check')} of `verify`")
     if passed:
         rows.insert(0, ("passed", " and ".join(passed)))
-    rows += [("GPUs", c.detail) for c in checks if c.name == GPUS and c.status == "passed"]
+    rows += [("GPUs", c.detail) for c in checks if c.name == "gpus" and c.status == "passed"]
     console.print_table((), rows, indent="    ")
 
 
-def print_result(result: Result) -> None:
-    request, outcome = result.step.request, result.outcome
-    if outcome is None:
-        return
-    if shard := request.shard:
+def print_result(session: Session, result: Result, *, is_installable: bool) -> None:
+    output, shard = session.options.output, None if result.packages else session.options.shard
+    if shard:
         print(f"Compiled shard {shard.number} of {shard.count} into the compiler cache.")
-    elif result.lack:
-        print(f"{'Unchanged' if outcome.up_to_date else 'Built'}, but not installable:")
+    elif not is_installable:
+        print(f"{'Unchanged' if result.up_to_date else 'Built'}, but not installable:")
     else:
-        print("Up to date (--force builds it again):" if outcome.up_to_date else "Built:")
-    for package in outcome.packages:
-        print(f"  {_shown(request.output / package.file)}  {console.size_text(package.size)}")
+        print("Up to date (--force builds it again):" if result.up_to_date else "Built:")
+    for package in result.packages:
+        print(f"  {_shown(output / package.file)}  {console.size_text(package.size)}")
         tests = package.tests or [Check("untested", "warning", "the recipe gives it no tests")]
         _print_checks(tests, [check for check in package.checks if check.name != INSTALLABLE])
-    for old in outcome.replaced:
-        file, moved_to = (_shown(request.output / path) for path in (old.file, old.moved_to))
+    for old in result.replaced:
+        file, moved_to = (_shown(output / path) for path in (old.file, old.moved_to))
         print(f"Replaced {file}; the old build is now at {moved_to}")
-    if outcome.packages and (note := request.release.note):
+    if result.packages and (note := session.project.release_of_job(result.job).note):
         print(note)
-    if use := outcome.compiler_cache:
+    if use := result.compiler_cache:
         total = use.hits + use.misses
         print(f"Compiler cache: {use.hits} of {total} hits ({use.hits / total:.0%})")
-    if request.shard:
+    if shard:
         print("A shard makes no package: merge the shards' caches, and build without --shard.")
 
 
@@ -171,11 +164,11 @@ def _print_reports(environment: "Environment") -> None:
             print(f"  {Path(report.file).stem}")
             console.print_table((), map(console.check_row, shown), indent="    ")
     passed = sum(c.status == "passed" for report in environment.reports for c in report.checks)
-    packages = _counted(len(environment.reports), "package")
-    print(f"  {_counted(passed, 'check')} of `verify --prefix` passed, in {packages}")
+    packages = counted(len(environment.reports), "package")
+    print(f"  {counted(passed, 'check')} of `verify --prefix` passed, in {packages}")
 
 
-def print_environment(environment: "Environment", request: Request) -> None:
+def print_environment(environment: "Environment", job: Job) -> None:
     prefix = shlex.quote(str(environment.prefix))
     if environment.failed:
         print(f"The environment {prefix} was made, but it failed `verify`:")
@@ -184,7 +177,7 @@ def print_environment(environment: "Environment", request: Request) -> None:
     _print_reports(environment)
     if environment.failed:
         return
-    if request.job.variant.has_cuda and not environment.on_gpu:
+    if job.variant.has_cuda and not environment.on_gpu:
         print("Nothing has run on a GPU yet.")
         if environment.has_gpu_test:
             print("On a machine that has one, prove it with:")

@@ -73,14 +73,14 @@ def catalog(
     as_json: options.Json = False,
 ) -> None:
     """Show what works with what."""
-    from feedstock_gen.engine import names, tables
-    from feedstock_gen.model.fields import NO_CUDA, cuda_version
+    from feedstock_gen.gpu import tables
+    from feedstock_gen.model.fields import NO_CUDA, clean_option, cuda_version
 
     variants = options.open_project(context, needs_jobs=False).variants
     usual = ["cuda", *tables.packaged_libraries(variants)]
     if name and name.lower() not in (known := [*usual, "gpus"]):
         raise InputError(f"the catalog has no table {name!r}", suggest(name, known))
-    version = names.clean("--cuda", cuda_version, [cuda])[0] if cuda else None
+    version = clean_option("--cuda", cuda_version, [cuda])[0] if cuda else None
     if version == NO_CUDA:
         raise InputError("--cuda takes a version, such as 13.0")
 

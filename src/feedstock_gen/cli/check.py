@@ -1,7 +1,7 @@
 """The `check` command."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import typer
 
@@ -37,38 +37,34 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Find out in seconds whether jobs can be built. With no selection, the whole matrix."""
-    from feedstock_gen.build.preflight import check_jobs
-    from feedstock_gen.build.sources import with_given_sources
-    from feedstock_gen.cli.job_options import JobOptions
+    from feedstock_gen.build import preflight, sources
+    from feedstock_gen.build.session import Session
+    from feedstock_gen.cli import selecting
     from feedstock_gen.cli.progress import progress
-    from feedstock_gen.engine.planner import plan_matrix, plan_request
+    from feedstock_gen.feedstock.planning import plan_matrix, plan_request
     from feedstock_gen.tools.machine import host_platform
 
     project = options.open_project(context)
-    asked = JobOptions(
-        recipe=recipe,
-        prebuilt=prebuilt,
-        machine=machine,
-        selection=options.selection_of(variant, platform, python, release, tensorrt, arch, pin),
-        sources=source or (),
-        channels=channel or (),
-        output=options.output_folder(context, output_dir),
-        cache_dir=cache_dir,
-    )
-    choice = None
-    if asked.name_one_recipe:
-        wanted = asked.wanted(project)
-        selection, choice = wanted.selection, wanted.choice
+    selection = options.selection_of(variant, platform, python, release, tensorrt, arch, pin)
+    given = options.build_options(context, project, output_dir, cache_dir, channel, source)
+    # Platforms and Pythons alone cut down the whole matrix. Any other option is about one recipe.
+    if any((recipe, prebuilt, machine, variant, release, tensorrt, pin, arch, source)):
+        chosen, selection, choice = selecting.for_machine(
+            project, project.recipe(recipe, prebuilt=prebuilt), selection, machine, given
+        )
         if selection.variants and not selection.platforms:
             selection = replace(selection, platforms=(host_platform(),))
-        jobs = plan_request(project, wanted.recipe, selection).jobs
+        plan = plan_request(project, chosen, selection)
     else:
-        jobs = plan_matrix(project, selection=asked.selection).jobs
-
-    requests = with_given_sources([asked.request(project, job) for job in jobs], asked.sources)
+        plan, choice = plan_matrix(project, selection=selection), {}
+    session, results = Session(project, selection, given), []
     with progress() as reporter:
-        results = list(zip(jobs, check_jobs(requests, reporter), strict=True))
-
+        jobs = [sources.with_given_sources(session, job) for job in plan.jobs]
+        sources.refuse_unused(session, jobs, reporter)
+        reporter.step(f"checking {len(jobs)} jobs")
+        for job in jobs:
+            results.append((job, preflight.examine(session, job, probe_urls=True)))
+            reporter.count(len(results), len(jobs))
     failed = sum(any(c.status == "failed" for c in checks) for _, checks in results)
     if as_json:
         entries = [
@@ -76,7 +72,7 @@ def check(
             | {"release": job.release, "checks": [each.as_json() for each in checks]}
             for job, checks in results
         ]
-        console.print_json({"jobs": entries} | ({"for": asdict(choice)} if choice else {}))
+        console.print_json({"jobs": entries} | choice)
     else:
         for job, checks in results:
             print(f"{job.recipe} {job.release} {job.platform} {job.variant.name}")

@@ -15,7 +15,7 @@ Reports = Annotated[
 @app.command()
 def summary(reports: Reports) -> None:
     """Print a run's jobs, packages, checks and cache hits as Markdown."""
-    from feedstock_gen.ship import run_reports, run_summary
+    from feedstock_gen.ci import run_reports, run_summary
 
     print(run_summary.markdown(run_reports.RunReports(reports)))
 
@@ -29,7 +29,7 @@ def gather(
     to: Annotated[Path, typer.Option("--to", metavar="DIR", help="Where the packages go.")],
 ) -> None:
     """Move the packages of the jobs that passed into one folder."""
-    from feedstock_gen.ship import run_reports
+    from feedstock_gen.ci import run_reports
 
     for line in run_reports.gather(run_reports.RunReports(reports), packages, to):
         print(line)

@@ -60,7 +60,7 @@ def print_table(titles: Sequence[str], rows: Iterable[Sequence[str]], indent: st
 
 
 def check_row(check: Check) -> tuple[str, str]:
-    return check.status, f"{check.name}: {check.detail}" if check.detail else check.name
+    return check.status, ": ".join(filter(None, (check.name, check.explanation)))
 
 
 def size_text(count: float) -> str:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from feedstock_gen.build.order import Step
 from feedstock_gen.build.preflight import parallel_jobs
-from feedstock_gen.build.step import Step, Wishes
+from feedstock_gen.build.session import Session
+from feedstock_gen.choose.advice import quicker_than
 from feedstock_gen.cli.typed_command import command_with
-from feedstock_gen.engine.planner import cost_of
+from feedstock_gen.feedstock.planning import cost_of
 
 _LONG_CPU_HOURS = 1
 _OF_A_SOURCE_BUILD = ("--arch", "--no-tuning", "--release")
@@ -26,31 +28,33 @@ class Estimate:
     """How that command's packages differ from this one's."""
 
 
-def estimate_of(step: Step, wishes: Wishes) -> Estimate | None:
+def estimate_of(session: Session, step: Step) -> Estimate | None:
     """Returns None for a job that is soon done, and for a shard, whose user has seen the plan."""
-    request, job = step.request, step.request.job
-    cost = cost_of(request.recipe, job)
+    job, selection = step.job, session.selection
+    recipe = session.project.recipes[job.recipe]
+    cost = cost_of(recipe, job)
     hours = round(cost.cpu_hours or 0, 2)
-    if not job.compiles or hours <= _LONG_CPU_HOURS or request.shard:
+    if not job.compiles or hours <= _LONG_CPU_HOURS or session.options.shard:
         return None
-    from feedstock_gen.engine.advice import quicker_than
-
-    scales = cost_of(request.recipe, replace(job, gpu_archs=())) != cost
+    scales = cost_of(recipe, replace(job, gpu_archs=())) != cost
     estimate = Estimate(
-        cpu_hours=hours, gpu_archs=len(job.gpu_archs) * scales, compilers=parallel_jobs(request)[0]
+        cpu_hours=hours,
+        gpu_archs=len(job.gpu_archs) * scales,
+        compilers=parallel_jobs(session, job)[0],
     )
-    other = not step.needed_by and quicker_than(
-        request.project, job, wishes.selection, wishes.machine
-    )
+    other = not step.needed_by and quicker_than(session.project, job, selection, selection.machine)
     if not other:
         return estimate
     added, replaced, differences = [*other.options], ["--variant"], [*other.differences]
     if other.job.origin == "prebuilt":
         replaced += _OF_A_SOURCE_BUILD
-    if len(wishes.selection.platforms) > 1:
+    if len(selection.platforms) > 1:
         added += ["--platform", job.platform]
         replaced.append("--platform")
-    if request.given_sources and (other.job.recipe, other.job.release) != (job.recipe, job.release):
+    if session.options.sources and (other.job.recipe, other.job.release) != (
+        job.recipe,
+        job.release,
+    ):
         replaced.append("--source")
         differences.append("does not use your --source")
     return replace(

@@ -30,12 +30,12 @@ def feedstock(
 ) -> None:
     """Write a conda-forge feedstock of one release, and run conda-smithy's rerender and lint."""
     from feedstock_gen.cli.progress import progress
-    from feedstock_gen.ship.feedstock import export_feedstock
+    from feedstock_gen.export.feedstock import export_feedstock
     from feedstock_gen.tools.cache import Cache
 
     project = options.open_project(context)
     chosen = project.recipe(recipe)
-    if chosen.planner:
+    if chosen.is_fixed:
         raise InputError(
             f"{project.root} is a feedstock already",
             "Name a project with -C DIR to export from it.",
@@ -79,11 +79,9 @@ def container(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Write a multi-stage Dockerfile for one variant, with what its build needs."""
-    from feedstock_gen.build.request import Request
     from feedstock_gen.cli.progress import progress
-    from feedstock_gen.engine.planner import plan_request
-    from feedstock_gen.ship.container import export_container
-    from feedstock_gen.tools.cache import Cache
+    from feedstock_gen.export.container import export_container
+    from feedstock_gen.feedstock.planning import plan_request
     from feedstock_gen.tools.machine import host_platform
 
     project = options.open_project(context)
@@ -92,15 +90,9 @@ def container(
     job, *others = plan_request(project, project.recipe(recipe, prebuilt=prebuilt), selection).jobs
     if others or len(selection.pythons) > 1:
         raise InputError("an image has one variant, one platform and one Python", "Export each.")
-    output, channels = (
-        options.output_folder(context, output_dir),
-        options.channels_of(project, channel),
-    )
-    request = Request(
-        project=project, job=job, output=output, cache=Cache.at(cache_dir), channels=channels
-    )
+    given = options.build_options(context, project, output_dir, cache_dir, channel)
     with progress() as reporter:
-        image = export_container(request, to, base, devel, reporter)
+        image = export_container(project, job, given, to, base, devel, reporter)
 
     tag = f"{job.recipe}:{job.release}-{job.variant.name}{'-devel' * devel}"
     words = ["docker", "build", "--tag", tag]

@@ -29,15 +29,15 @@ def matrix(
     as_json: options.Json = False,
 ) -> None:
     """Show the jobs that CI builds."""
-    from feedstock_gen.engine import schedule
-    from feedstock_gen.engine.planner import plan_matrix
-    from feedstock_gen.ship.workflow_rows import Rows, config_of
+    from feedstock_gen.ci import schedule
+    from feedstock_gen.ci.workflow_rows import Rows, config_of
+    from feedstock_gen.feedstock.planning import plan_matrix
 
     project = options.open_project(context)
     plan = plan_matrix(project, recipe)
     scheduled = schedule.schedule(project, plan.jobs, private=private)
     if changed_since is not None:
-        from feedstock_gen.ship import changes
+        from feedstock_gen.ci import changes
 
         scheduled = changes.changed_since(project, scheduled, changed_since, recipe, console.warn)
     in_ci = {each.name for each in project.matrix_recipes()}

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from feedstock_gen.cli import console
-from feedstock_gen.existing.folder import find_feedstock, nearest_root
+from feedstock_gen.feedstock.existing.folder import find_feedstock, nearest_root
+from feedstock_gen.feedstock.project import Project
+from feedstock_gen.generate.load.loader import bundled_root, load_project
 from feedstock_gen.model.errors import FeedstockError, InputError
-from feedstock_gen.model.project import Project
-from feedstock_gen.project.loader import bundled_root, load_project
 from feedstock_gen.tools.cache import Cache
 
 
@@ -33,10 +33,16 @@ def any_project(
     """A command that does not need the jobs of a feedstock goes on if they cannot be planned."""
     try:
         if feedstock := find_feedstock(start):
-            from feedstock_gen.existing.project import open_feedstock
+            from feedstock_gen.feedstock.existing.project import open_feedstock
 
             cache = Cache.at(cache_dir)
-            return open_feedstock(feedstock, cache, console.say, more_channels=more_channels)
+            return open_feedstock(
+                feedstock,
+                load_project(bundled_root()),
+                cache,
+                console.say,
+                more_channels=more_channels,
+            )
     except FeedstockError as error:
         if needs_jobs or not start.is_dir():
             raise

@@ -1,5 +1,6 @@
 """The options that several commands share, and what they select."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,10 +11,10 @@ import typer
 from feedstock_gen.model.errors import InputError
 
 if TYPE_CHECKING:
-    from feedstock_gen.build.request import Shard
-    from feedstock_gen.model.plan import Selection
-    from feedstock_gen.model.project import Project
-    from feedstock_gen.tools.channels import Channels
+    from feedstock_gen.build.options import BuildOptions, Shard
+    from feedstock_gen.channels.addresses import Channels
+    from feedstock_gen.feedstock.job import Selection
+    from feedstock_gen.feedstock.project import Project
 
 RecipeName = Annotated[
     str | None, typer.Argument(metavar="RECIPE", help="A folder of recipes/.", show_default=False)
@@ -93,21 +94,47 @@ def open_project(
 
 def output_folder(context: typer.Context, chosen: Path | None) -> Path:
     """The output/ of the project or feedstock, or outside any the current folder's."""
-    from feedstock_gen.existing.folder import nearest_root
+    from feedstock_gen.feedstock.existing.folder import nearest_root
 
     folder: Path = chosen or (nearest_root(context.obj) or context.obj) / "output"
     return folder.resolve()
 
 
 def channels_of(project: "Project", extra: Iterable[str] | None) -> "Channels":
+    from feedstock_gen.channels.addresses import Channels
     from feedstock_gen.model.fields import channel_name
-    from feedstock_gen.tools.channels import Channels
 
     try:
         typed = [channel_name(channel) for channel in extra or ()]
     except ValueError as error:
         raise InputError(f"--channel: {error}") from None
     return Channels.of((typed, Path.cwd()), (project.variants.channels, project.root))
+
+
+def _given_source(option: str) -> tuple[str, Path]:
+    name, _, text = option.partition("=")
+    if not text:
+        raise InputError(f"--source {option!r}: expected NAME=PATH")
+    return name, Path(os.path.expanduser(text)).resolve()
+
+
+def build_options(
+    context: typer.Context,
+    project: "Project",
+    output_dir: Path | None,
+    cache_dir: Path | None,
+    channels: list[str] | None,
+    sources: list[str] | None = None,
+) -> "BuildOptions":
+    from feedstock_gen.build.options import BuildOptions
+    from feedstock_gen.tools.cache import Cache
+
+    return BuildOptions(
+        output=output_folder(context, output_dir),
+        cache=Cache.at(cache_dir),
+        channels=channels_of(project, channels),
+        sources=tuple(map(_given_source, sources or ())),
+    )
 
 
 def _pinned_releases(tensorrt: str | None, pins: Iterable[str]) -> dict[str, str]:
@@ -124,7 +151,7 @@ def _pinned_releases(tensorrt: str | None, pins: Iterable[str]) -> dict[str, str
 
 
 def shard_of(text: str) -> "Shard":
-    from feedstock_gen.build.request import Shard
+    from feedstock_gen.build.options import Shard
 
     match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text.strip())
     if not match or not 1 <= int(match[1]) <= int(match[2]):
@@ -144,7 +171,7 @@ def selection_of(
     archs: list[str] | None,
     pins: list[str] | None = None,
 ) -> "Selection":
-    from feedstock_gen.model.plan import Selection
+    from feedstock_gen.feedstock.job import Selection
     from feedstock_gen.tools import machine
 
     typed = [arch for value in archs or () for arch in value.split(",")]

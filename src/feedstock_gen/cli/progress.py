@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from feedstock_gen.build.reporter import Reporter
 from feedstock_gen.cli import console
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.secrets import redact
 
 _SECONDS_BETWEEN_LINES = 30.0

@@ -9,8 +9,8 @@ from feedstock_gen.cli import console, options
 from feedstock_gen.model.errors import InputError, WorkError
 
 if TYPE_CHECKING:
-    from feedstock_gen.model.project import Project
-    from feedstock_gen.tools.channels import Channels
+    from feedstock_gen.channels.addresses import Channels
+    from feedstock_gen.feedstock.project import Project
 
 Destination = Annotated[
     str, typer.Option("--to", metavar="CHANNEL", help="A folder, s3://BUCKET/NAME or a server.")
@@ -61,10 +61,10 @@ def publish(
     as_json: options.Json = False,
 ) -> None:
     """Verify the built packages, and add them to a channel."""
+    from feedstock_gen.channels.destinations import destination
     from feedstock_gen.cli.progress import progress
-    from feedstock_gen.ship.destinations import destination
-    from feedstock_gen.ship.packages import read_packages
-    from feedstock_gen.ship.publish import PublishOptions, publish_packages
+    from feedstock_gen.publish.packages import read_packages
+    from feedstock_gen.publish.publishing import PublishOptions, publish_packages
     from feedstock_gen.tools.cache import Cache
 
     project = options.open_project(context, needs_jobs=False)

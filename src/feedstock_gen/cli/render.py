@@ -16,10 +16,11 @@ def render(
     ] = False,
 ) -> None:
     """Write the recipes, their variant configs and the workflow."""
-    from feedstock_gen.engine import schedule
-    from feedstock_gen.engine.planner import plan_matrix, unused_pins
-    from feedstock_gen.project import generated
-    from feedstock_gen.render.files import project_files
+    from feedstock_gen.ci import schedule
+    from feedstock_gen.feedstock.planning import plan_matrix
+    from feedstock_gen.generate.plan.planner import unused_pins
+    from feedstock_gen.generate.write import generated
+    from feedstock_gen.maintain.render import project_files
 
     project = options.open_project(context, or_bundled=False)
     only = project.recipe(recipe).name if recipe else None

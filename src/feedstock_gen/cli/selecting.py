@@ -1,33 +1,61 @@
-"""Turns the selection on the command line of `build` into jobs, and says what it left out."""
+"""Turns the selection on the command line of `build` and `check` into jobs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
-from feedstock_gen.build.step import python_to_install
+from feedstock_gen.build.options import BuildOptions
 from feedstock_gen.cli import console
-from feedstock_gen.engine.planner import plan_recipe, plan_request
+from feedstock_gen.feedstock.job import WHEEL, Job, Selection
+from feedstock_gen.feedstock.planning import plan_recipe, plan_request
+from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.plan import Plan, Selection
-from feedstock_gen.model.project import Project, Recipe
-from feedstock_gen.tools import machine
+from feedstock_gen.tools.machine import host_platform, machine_named
 
 
-@dataclass(frozen=True)
-class Chosen:
-    recipe: Recipe
-    selection: Selection
-    plan: Plan
+def for_machine(
+    project: Project,
+    recipe: Recipe,
+    selection: Selection,
+    machine: str | None,
+    options: BuildOptions,
+) -> tuple[Recipe, Selection, dict[str, Any]]:
+    """Completes the selection for the machine of --for, if there is one, and says why.
+
+    The third value has what `--json` tells of the choice.
+    """
+    if machine is None:
+        return recipe, selection, {}
+    from feedstock_gen.choose.advice import choose_and_advise
+
+    target = machine_named(machine, project.variants.gpus)
+    own_sources = {name for name, _ in options.sources} - {WHEEL, *project.variants.libraries}
+    found = choose_and_advise(project, recipe, selection, target, from_source=bool(own_sources))
+    # Only a job that compiles can follow these two options.
+    if (options.shard or not options.tuning) and not found.compiles:
+        found = choose_and_advise(project, recipe, selection, target, from_source=True)
+    console.say("\n  ".join(found.reasons))
+    if own_sources and found.recipe.feedstock.wheel_releases:
+        console.say("  --source asks for a whole build; with --prebuilt it completes a wheel.")
+    for warning in found.warnings:
+        console.warn(warning)
+    choice = {"machine": target.name, "reasons": found.reasons, "warnings": found.warnings}
+    return found.recipe, replace(found.selection, machine=target), {"for": choice}
 
 
 def for_build(
     project: Project, recipe: Recipe, selection: Selection, *, one_python: bool
-) -> Chosen:
+) -> tuple[Selection, tuple[Job, ...]]:
     """With `one_python`, only the newest Python is built, unless the user named some."""
     if not selection.variants:
         names = dict.fromkeys(job.variant.name for job in plan_recipe(project, recipe).jobs)
         raise InputError("build needs --variant", f"{recipe.name} has: {', '.join(names)}.")
-    selection = replace(selection, platforms=selection.platforms or (machine.host_platform(),))
+    selection = replace(
+        selection,
+        platforms=selection.platforms or (host_platform(),),
+        prebuilt=recipe.feedstock.origin == "prebuilt",
+    )
     plan = plan_request(project, recipe, selection)
-    newest = python_to_install(plan.jobs[0])
+    newest = plan.jobs[0].newest_python
     if one_python and newest and not selection.pythons and len(plan.jobs[0].pythons) > 1:
         console.say(f"An environment has one Python, so only {newest} is built (see --python).")
         selection = replace(selection, pythons=(newest,))
@@ -37,4 +65,4 @@ def for_build(
     wants_cpp = "none" in (python.strip().lower() for python in selection.pythons)
     if wants_cpp and project.completer_of(recipe) and plan.jobs[0].pythons:
         console.say("left out: the package without Python, which takes `--python none` alone.")
-    return Chosen(recipe, selection, plan)
+    return selection, plan.jobs

@@ -57,8 +57,8 @@ def upgrade(
     ] = None,
 ) -> None:
     """Bring the project up to this version of feedstock-gen, and keep your edits."""
+    from feedstock_gen.generate.load.loader import find_root
     from feedstock_gen.maintain.upgrade import plan_upgrade
-    from feedstock_gen.project.loader import find_root
 
     if not (root := find_root(context.obj)):
         raise InputError(

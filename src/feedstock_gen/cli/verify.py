@@ -27,7 +27,7 @@ def _print_report(report: "Report", *, is_one_of_many: bool) -> None:
         checks = [c for c in checks if c.status != "passed" or c.name.startswith(_ANSWERS)]
     else:
         print(report.file)
-    console.print_table((), [(c.status, c.name, c.detail) for c in checks], "  ")
+    console.print_table((), [(c.status, c.name, c.explanation) for c in checks], "  ")
     print(end="\n" if checks else "")
 
 
@@ -121,9 +121,9 @@ def verify(
         option = "--archive-only" if archive_only else "--no-install"
         raise InputError(f"{option} cannot go with {'--gpu' if gpu else '--prefix'}")
 
+    from feedstock_gen.channels.solver import Solver
     from feedstock_gen.cli.progress import progress
     from feedstock_gen.tools.cache import Cache
-    from feedstock_gen.tools.channels import Channels
     from feedstock_gen.tools.machine import machine_named
     from feedstock_gen.verify import driver, summary
 
@@ -134,10 +134,10 @@ def verify(
         Model(project, model).save_with_shapes(save_shapes)
         console.say(f"Wrote {save_shapes}.")
         return
-    channels = Channels(())
+    solver = None
     if packages and not archive_only:
-        channels = options.channels_of(project, channel)
-        channels = channels.with_first(options.output_folder(context, None))
+        solver = Solver(options.channels_of(project, channel).addresses)
+        solver = solver.with_first(options.output_folder(context, None))
     job_summary = os.environ.get("GITHUB_STEP_SUMMARY")
     left_out: dict[str, list[str]] = {}
     with progress() as reporter:
@@ -151,7 +151,7 @@ def verify(
         settings = driver.Settings(
             project=project,
             cache=Cache.at(cache_dir),
-            channels=channels,
+            solver=solver,
             gpu=gpu,
             model=query,
             archive_only=archive_only,

@@ -8,8 +8,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from feedstock_gen.build.reporter import Reporter
-from feedstock_gen.engine.planner import plan_recipe
+from feedstock_gen.feedstock.job import Job, Selection
+from feedstock_gen.feedstock.planning import plan_recipe
+from feedstock_gen.feedstock.project import Project, Recipe
+from feedstock_gen.generate.load.catalogs import bundled_root
+from feedstock_gen.generate.load.loader import load_project, yaml_file
+from feedstock_gen.generate.write import generated
 from feedstock_gen.maintain.hashing import Hasher
 from feedstock_gen.maintain.release_text import (
     EditedFile,
@@ -17,18 +21,14 @@ from feedstock_gen.maintain.release_text import (
     release_entry,
     with_version,
 )
+from feedstock_gen.maintain.render import project_files
 from feedstock_gen.maintain.wheel_release import WheelRelease
 from feedstock_gen.maintain.written_sources import outdated_sources
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.fields import FORMAT_VERSION
-from feedstock_gen.model.plan import Job, Selection
-from feedstock_gen.model.project import Project, Recipe
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.sources import Source, Wheels, url_name
 from feedstock_gen.model.versions import short, version_key
-from feedstock_gen.project import generated
-from feedstock_gen.project.catalogs import bundled_root
-from feedstock_gen.project.loader import load_project, yaml_file
-from feedstock_gen.render.files import project_files
 from feedstock_gen.tools.cache import Cache
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from feedstock_gen.build.workspace import remove_tree
 from feedstock_gen.tools import process
 from feedstock_gen.tools.cache import Cache
+from feedstock_gen.tools.files import remove_tree
 
 
 @dataclass(frozen=True)

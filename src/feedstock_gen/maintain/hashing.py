@@ -6,10 +6,10 @@ from pathlib import Path
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
-from feedstock_gen.build.reporter import Reporter
+from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.naming import is_free_threaded, python_order
-from feedstock_gen.model.project import Project
+from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.sources import Source, WheelTags, url_name, wheel_tags
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.web import IndexFile, Web

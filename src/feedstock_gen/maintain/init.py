@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.maintain import starter
 from feedstock_gen.maintain.own_install import own_install
+from feedstock_gen.maintain.render import project_files
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.project.loader import load_project
-from feedstock_gen.render.files import project_files
 from feedstock_gen.tools.files import replace_all
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from feedstock_gen import __version__
+from feedstock_gen.generate.load.catalogs import bundled_root
 from feedstock_gen.model.secrets import redact
-from feedstock_gen.project.catalogs import bundled_root
 from feedstock_gen.tools.files import folder_files
 
 WHEEL_PATTERN = "vendor/feedstock_gen-*.whl"

@@ -11,8 +11,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.versions import version_key
-from feedstock_gen.project import yaml_reader
-from feedstock_gen.render import round_trip
+from feedstock_gen.tools import round_trip, yaml_reader
 
 # These keys' values are short, so each is written on one line.
 _ONE_LINE_ENTRIES = ("libraries", "kernels")

@@ -11,10 +11,10 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from feedstock_gen import __version__
+from feedstock_gen.generate.load.catalogs import SETTINGS_FILES, bundled_root
+from feedstock_gen.generate.write.generated import JSON_MARK, MARK
 from feedstock_gen.model.errors import InputError, suggest
-from feedstock_gen.project import yaml_reader
-from feedstock_gen.project.catalogs import SETTINGS_FILES, bundled_root
-from feedstock_gen.project.generated import JSON_MARK, MARK
+from feedstock_gen.tools import yaml_reader
 from feedstock_gen.tools.files import folder_files
 
 ORIGIN_PATH = ".feedstock-gen/origin.json"

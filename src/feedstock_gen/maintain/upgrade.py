@@ -10,18 +10,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from feedstock_gen import __version__
-from feedstock_gen.engine.planner import plan_matrix
+from feedstock_gen.feedstock.planning import plan_matrix
+from feedstock_gen.generate.load.catalogs import catalog_files
+from feedstock_gen.generate.load.loader import load_project
+from feedstock_gen.generate.write import generated
 from feedstock_gen.maintain import starter
 from feedstock_gen.maintain.own_install import WHEEL_PATTERN, own_install
+from feedstock_gen.maintain.render import project_files
 from feedstock_gen.maintain.starter import CI_PATH, ORIGIN_PATH, Origin, recipe_of
 from feedstock_gen.maintain.upgrade_encoding import Conversion, conversions
 from feedstock_gen.maintain.upgrade_files import Decision, Versions, decide
 from feedstock_gen.model.errors import FeedstockError, InputError
 from feedstock_gen.model.versions import version_key
-from feedstock_gen.project import generated, yaml_reader
-from feedstock_gen.project.catalogs import catalog_files
-from feedstock_gen.project.loader import load_project
-from feedstock_gen.render.files import project_files
+from feedstock_gen.tools import yaml_reader
 
 # The values of `install` that name the project itself, or that the first release's `init` wrote.
 _FIRST_INSTALL = re.compile(r'\.|"((git\+)?file:.*|.*@[0-9a-f]{40}|.*\.(whl|gz)|.*==0\.1\.0)"')

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from feedstock_gen.model.errors import ProjectError
-from feedstock_gen.project import yaml_reader
+from feedstock_gen.tools import yaml_reader
 
 _PLACES = ("variants/[!.]*.y*ml", "recipes/*/feedstock.y*ml", "recipes/*/recipe.in.y*ml")
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")

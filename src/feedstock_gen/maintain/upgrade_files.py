@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
+from feedstock_gen.generate.write.generated import Change
 from feedstock_gen.maintain.starter import OPTIONAL_FILES, bytes_of, recipe_of, text_of
-from feedstock_gen.project.generated import Change
-from feedstock_gen.tools.merging import merged
+from feedstock_gen.tools.git import merged
 
 Action = Literal["added", "refreshed", "merged", "removed", "kept", "not merged"]
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feedstock_gen.engine.findings import holds
+from feedstock_gen.feedstock.project import Project, Recipe
+from feedstock_gen.gpu.findings import holds
 from feedstock_gen.maintain.hashing import Hasher
 from feedstock_gen.maintain.wheel_needs import WheelNeeds, read_wheel
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.feedstock import Release
 from feedstock_gen.model.naming import NO_CUDA, Variant
-from feedstock_gen.model.project import Project, Recipe
 from feedstock_gen.model.sources import Wheels, wheel_tags
 from feedstock_gen.model.versions import in_range, major, short, version_key
 from feedstock_gen.tools.web import IndexFile

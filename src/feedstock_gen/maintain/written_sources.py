@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from feedstock_gen.engine.planner import plan_recipe
+from feedstock_gen.feedstock import rendering
+from feedstock_gen.feedstock.job import Selection
+from feedstock_gen.feedstock.planning import plan_recipe
+from feedstock_gen.feedstock.project import Project, Recipe
+from feedstock_gen.generate.write.files import recipe_files
 from feedstock_gen.maintain.release_text import with_version
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.plan import Selection
-from feedstock_gen.model.project import Project, Recipe
-from feedstock_gen.render.files import recipe_files
-from feedstock_gen.tools import rendering
 
 _PINS = ("sha256", "md5", "expected_commit")
 _PLACES = ("url", "path", "git", "tag", "rev", "branch")

@@ -1,1 +1,1 @@
-"""Frozen types, versions and errors."""
+"""Errors, versions, names, and the schemas of a project's files."""

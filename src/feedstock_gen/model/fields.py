@@ -6,17 +6,19 @@ characters that mean nothing there. `Prose` goes into comments and messages alon
 
 import base64
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.naming import NO_CUDA as NO_CUDA
 from feedstock_gen.model.naming import cuda_version as cuda_version
 from feedstock_gen.model.naming import python_version as python_version
 from feedstock_gen.model.platforms import PLATFORMS as PLATFORMS
 from feedstock_gen.model.platforms import any_platform_name
 from feedstock_gen.model.platforms import platform_name as platform_name
+from feedstock_gen.model.secrets import redact
 from feedstock_gen.model.versions import parse_range
 
 FORMAT_VERSION = 1
@@ -133,3 +135,13 @@ Url = Annotated[
         "an http(s) address without credentials, spaces or shell characters",
     ),
 ]
+
+
+def clean_option(
+    option: str, parse: Callable[[str], str], values: Iterable[str]
+) -> tuple[str, ...]:
+    """Gives each value of a repeatable option in its one spelling. Commas separate values too."""
+    try:
+        return tuple(dict.fromkeys(parse(part) for value in values for part in value.split(",")))
+    except ValueError as error:
+        raise InputError(redact(f"{option}: {error}")) from None

@@ -52,6 +52,10 @@ class Variant:
         return self.has_cuda if marker == "cuda" else marker in self.features
 
 
+class AmbiguousVersion(ValueError):
+    """A CUDA version lacks its minor part."""
+
+
 def cuda_version(text: str) -> str:
     """Reads a CUDA version as people type it: 13.0, cuda130, cu130, or none."""
     name = text.strip().lower()
@@ -63,7 +67,9 @@ def cuda_version(text: str) -> str:
     if digits != name and re.fullmatch(r"[0-9]{3,4}", digits):
         return f"{digits[:2]}.{digits[2:]}"
     if re.fullmatch(r"[0-9]{1,2}", digits):
-        raise ValueError(f"CUDA {text!r} is ambiguous; give the minor version too, as {digits}.0")
+        raise AmbiguousVersion(
+            f"CUDA {text!r} is ambiguous; give the minor version too, as {digits}.0"
+        )
     raise ValueError(f"{text!r} is not a CUDA version; write it as 13.0, or none")
 
 

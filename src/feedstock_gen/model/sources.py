@@ -136,6 +136,19 @@ class Wheels(Data):
     source: Prose = ""
     files: dict[FileName, Sha256]
 
+    def files_for(self, platform: str) -> list[tuple[str, WheelTags]]:
+        """Of two wheels that serve one Python, the one that pip prefers comes first."""
+        tagged = [(file, wheel_tags(file)) for file in self.files]
+        return sorted(
+            ((file, tags) for file, tags in tagged if tags and tags.platform == platform),
+            key=lambda each: (
+                not each[1].stable_abi,
+                version_key(each[1].python or "0"),
+                each[1].build,
+            ),
+            reverse=True,
+        )
+
     @field_validator("files")
     @classmethod
     def _are_wheels(cls, files: dict[str, str]) -> dict[str, str]:

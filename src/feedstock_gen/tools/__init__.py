@@ -1,1 +1,1 @@
-"""Other programs and the network. The only package that starts a process."""
+"""Processes, files, YAML and the network. No other package starts a process."""

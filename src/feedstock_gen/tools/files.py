@@ -115,3 +115,29 @@ def replace_all(contents: Mapping[Path, bytes | Path | None]) -> None:
         for path in contents:
             with suppress(OSError):
                 _partial(path).unlink()
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    try:
+        target.hardlink_to(source.resolve())
+    except OSError:  # another file system, or one without hard links
+        shutil.copyfile(source, target)
+
+
+def write_private(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    path.write_text(text)
+
+
+def remove_tree(folder: Path) -> None:
+    """Builds leave read-only folders, which rmtree alone cannot empty."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        for parent, folders, _ in os.walk(folder):
+            for path in (Path(parent, name) for name in folders):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+        shutil.rmtree(folder)

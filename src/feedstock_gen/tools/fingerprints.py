@@ -41,7 +41,7 @@ class _Entry:
     def content(self) -> str:
         mode = self.status.st_mode
         if stat.S_ISREG(mode):
-            return f"{mode & 0o100} {sha256_of(self.path)}"
+            return f"{stat.S_IMODE(mode)} {sha256_of(self.path)}"
         return f"link {os.readlink(self.path)}" if stat.S_ISLNK(mode) else str(stat.S_IFMT(mode))
 
 
@@ -57,8 +57,7 @@ def _walk(
     yield _Entry(name, path, status)
     if stat.S_ISDIR(status.st_mode):
         for child in sorted(os.listdir(path)):
-            is_noise = child in (".git", "__pycache__") or child.endswith(PARTIAL)
-            if not is_noise and not is_left_out(path / child):
+            if child != ".git" and not child.endswith(PARTIAL) and not is_left_out(path / child):
                 yield from _walk(path / child, f"{name}/{child}", roots, is_left_out)
     elif stat.S_ISLNK(status.st_mode) and os.path.exists(path):
         target = path.resolve()
@@ -110,7 +109,7 @@ class Tree:
         statuses = [entry.status for entry in self._entries]
         if sum(s.st_size + _COST_OF_OPENING_BYTES for s in statuses) < _WORTH_REMEMBERING_BYTES:
             return self._read()
-        memo = cache.downloads / "hashes" / _sha256(iter([str(self.root), self._stamp]))
+        memo = cache.downloads / "hashes" / _sha256(iter([str(self.root), self._stamp, "modes"]))
         if memo.exists() and len(digest := memo.read_text()) == 64:
             return digest
         digest = self._read()
@@ -120,11 +119,12 @@ class Tree:
         return digest
 
     def digest(self, cache: Cache) -> str:
-        """Gives a file's sha256. A folder's covers names, bytes, executable bits and links.
+        """Gives a file's sha256. A folder's covers names, bytes, modes and links.
 
-        In a git checkout it also covers the commit and its tag, from which builds take versions.
+        For each git checkout in it, the commit and its tag stand for `.git`, whose files change
+        with every `git status`.
         """
+        folders = (entry.path for entry in self._entries if stat.S_ISDIR(entry.status.st_mode))
+        commits = [git.description(folder) for folder in folders if (folder / ".git").exists()]
         digest = self._remembered(cache)
-        if (self.root / ".git").exists():
-            return _sha256(iter([digest, git.description(self.root)]))
-        return digest
+        return _sha256(iter([digest, *commits])) if commits else digest

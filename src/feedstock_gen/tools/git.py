@@ -1,6 +1,7 @@
 """Asks git about a project or a source: its commit, its changes and its files at a commit."""
 
 import shutil
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -69,11 +70,44 @@ def ignored_in(folder: Path) -> set[Path]:
     """
     if not (repository := _answer(folder, "rev-parse", "--absolute-git-dir")):
         return set()
-    listed = _answer(
-        folder,
-        *(f"--git-dir={repository}", "--work-tree=.", "-c", "core.ignoreCase=false", "ls-files"),
-        *("-z", "--others", "--ignored", "--directory", "--exclude-per-directory=.gitignore"),
-        # With no index, a file that is both tracked and ignored counts as ignored.
-        env={"GIT_INDEX_FILE": f"{repository}/no-index"},
-    )
-    return {folder / name for name in (listed or "").split("\0") if name}
+
+    def listed(*options: str) -> list[str]:
+        names = _answer(
+            folder,
+            *(f"--git-dir={repository}", "--work-tree=.", "-c", "core.ignoreCase=false"),
+            *("ls-files", "-z", "--others", *options),
+            # With no index, a file that is both tracked and ignored counts as ignored.
+            env={"GIT_INDEX_FILE": f"{repository}/no-index"},
+        )
+        return list(filter(None, (names or "").split("\0")))
+
+    # rattler-build lets such a file take back what a .gitignore names.
+    if listed("--", ":(glob)**/.condapackageignore"):
+        return set()
+    ignored = listed("--ignored", "--directory", "--exclude-per-directory=.gitignore")
+    return {folder / name for name in ignored}
+
+
+def differ(folder: Path, commit: str, paths: Sequence[str]) -> bool:
+    """New files count, unless they are ignored. So does a path of which git cannot tell."""
+    literal = [f":(literal){path}" for path in paths]
+    for question in (
+        ("diff", "--name-only", commit),
+        ("ls-files", "--others", "--exclude-standard"),
+    ):
+        answer = process.run(["git", *question, "--", *literal], cwd=folder)
+        if answer.code or answer.stdout:
+            return True
+    return False
+
+
+def merged(base: bytes, one: bytes, other: bytes) -> bytes | None:
+    """Gives None where the changes touch each other, or where there is no git to merge them."""
+    if not shutil.which("git"):
+        return None
+    with tempfile.TemporaryDirectory(prefix="feedstock-gen-") as scratch:
+        files = {"one": one, "base": base, "other": other}
+        for name, content in files.items():
+            Path(scratch, name).write_bytes(content)
+        failed = process.run(["git", "merge-file", *files], cwd=Path(scratch)).code
+        return None if failed else Path(scratch, "one").read_bytes()

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check
-from feedstock_gen.model.project import Project
 from feedstock_gen.verify.claims import Build
 
 NAME = "advisories"

@@ -5,14 +5,14 @@ from itertools import combinations
 from pathlib import Path
 from tempfile import mkdtemp
 
-from feedstock_gen.model.checks import Check
+from feedstock_gen.channels import solver
+from feedstock_gen.channels.addresses import local_records
+from feedstock_gen.feedstock.project import Project
+from feedstock_gen.model.checks import Check, counted
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.fields import NO_CUDA, PLATFORMS
 from feedstock_gen.model.naming import read_build_string
-from feedstock_gen.model.project import Project
 from feedstock_gen.model.versions import major, version_key
-from feedstock_gen.tools import solver
-from feedstock_gen.tools.channels import local_records
 from feedstock_gen.verify.archive import SUFFIXES
 from feedstock_gen.verify.claims import Build
 from feedstock_gen.verify.environments import (
@@ -22,7 +22,7 @@ from feedstock_gen.verify.environments import (
     lacks_candidates,
     write_channel,
 )
-from feedstock_gen.verify.results import Fault, counted, listing, verdict
+from feedstock_gen.verify.results import Fault, listing, verdict
 
 # The choice is for a user's machine, which need not be this one.
 _ANY_GLIBC = "2.99"
@@ -72,12 +72,13 @@ class _Chooser:
             for spec in {spec for build in builds for spec in build.package.index.depends}
             if not environments.is_offered(spec, platform)
         }
+        folder = Path(mkdtemp(dir=environments.scratch)).resolve()
         self.channel = write_channel(
-            Path(mkdtemp(dir=environments.scratch)),
+            folder,
             (build.package for build in builds),
             lambda _, spec: spec not in self.absent,
         )
-        self.solver = solver.Solver([self.channel, *environments.channels])
+        self.solver = environments.others.with_first(folder)
         self.releases: dict[tuple[str, str], list[Build]] = {}
         for build in self.builds:
             self.releases.setdefault(build.release, []).append(build)

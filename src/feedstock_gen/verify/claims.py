@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.errors import InputError, suggest
 from feedstock_gen.model.naming import NO_CUDA, SOME_CUDA, Variant, read_build_string
-from feedstock_gen.model.project import Project, Recipe
 from feedstock_gen.model.promises import PromisedLibrary, Promises, Scope, ShapeInference, Waiver
 from feedstock_gen.model.versions import in_range, major
 from feedstock_gen.verify import wheels
@@ -75,7 +75,7 @@ def lower_bound(specs: Iterable[str]) -> str | None:
 
 
 def _mistakes(project: Project, recipe: Recipe, promises: Promises) -> Iterator[tuple[str, str]]:
-    outputs = [output.name for output in recipe.outputs]
+    outputs = recipe.outputs
     axes = ["cuda", *project.variants.markers_of()]
     for scope in (*promises.libraries, *promises.gpu_tests, *promises.waivers):
         for name in (name for name in scope.packages if name not in outputs):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from feedstock_gen.model.checks import Check
-from feedstock_gen.tools import solver
+from feedstock_gen.channels import solver
+from feedstock_gen.model.checks import Check, counted
 from feedstock_gen.verify.claims import Build
 from feedstock_gen.verify.package import Package
-from feedstock_gen.verify.results import Fault, counted, not_applicable, verdict
+from feedstock_gen.verify.results import Fault, not_applicable, verdict
 
 NAME = "shared paths"
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 
-from feedstock_gen.model.checks import Check
+from feedstock_gen.model.checks import Check, counted
 from feedstock_gen.model.versions import version_key
 from feedstock_gen.verify import sonames
-from feedstock_gen.verify.architectures import check_architectures
 from feedstock_gen.verify.archive import SUFFIXES
-from feedstock_gen.verify.build_paths import check_build_paths
 from feedstock_gen.verify.claims import Claims, lower_bound
 from feedstock_gen.verify.package import Package, base_name, resolve
-from feedstock_gen.verify.results import Fault, counted, listing, not_applicable, verdict
-from feedstock_gen.verify.stubs import check_driver_stub
+from feedstock_gen.verify.results import Fault, listing, not_applicable, verdict
 
 # RHEL 8 and NVIDIA's kernels for Grace have pages of this size.
 _ARM_SERVER_PAGE = 64 * 1024
@@ -49,7 +46,7 @@ def _file_faults(package: Package, listed_in: str) -> Iterator[Fault]:
         yield Fault(path, f"{path} is not in paths.json")
 
 
-def _check_libraries(package: Package, claims: Claims) -> Check:
+def check_libraries(package: Package, claims: Claims) -> Check:
     files = [f for each in claims.libraries for f in (each.file, each.loaded_after) if f]
     if not files:
         why = "its recipe promises none" if claims.recipes else "no recipe makes this package"
@@ -77,7 +74,7 @@ def _foreign_faults(package: Package, claims: Claims) -> Iterator[Fault]:
                 yield Fault(path, f"{base_name(path)} needs {name}")
 
 
-def _check_other_accelerators(package: Package, claims: Claims) -> Check:
+def check_other_accelerators(package: Package, claims: Claims) -> Check:
     name, variant = "other accelerators", claims.markers.name
     if not claims.markers.is_marked:
         return not_applicable(name, "its build string has no cpu or cuda marker")
@@ -101,7 +98,7 @@ def _stray_search_paths(package: Package) -> Iterator[Fault]:
                 yield Fault(path, f"{base_name(path)} looks for libraries in {folder}")
 
 
-def _check_glibc(package: Package, claims: Claims) -> Check:
+def check_glibc(package: Package, claims: Claims) -> Check:
     declared = lower_bound(package.depends.get("__glibc", ()))
     said = f"__glibc says {declared}" if declared else f"no __glibc means {_ASSUMED_GLIBC}"
     needs = {path: elf.glibc for path, elf in package.elves.items() if elf.glibc}
@@ -114,7 +111,7 @@ def _check_glibc(package: Package, claims: Claims) -> Check:
     return verdict("glibc", faults, f"newest symbol: {newest}; {said}", claims.waivers)
 
 
-def _check_page_size(package: Package, claims: Claims) -> Check:
+def check_page_size(package: Package, claims: Claims) -> Check:
     name = "page size"
     if package.index.subdir != "linux-aarch64":
         return not_applicable(name, "only Arm kernels differ in page size")
@@ -122,7 +119,7 @@ def _check_page_size(package: Package, claims: Claims) -> Check:
         Fault(
             path,
             f"{base_name(path)} is aligned for {elf.largest_page // 1024} kB pages, and does not "
-            "load on kernels with 64 kB pages; link it with -Wl,-z,max-page-size=65536",
+            "load on kernels with 64 kB pages",
         )
         for path, elf in package.elves.items()
         if elf.largest_page and elf.largest_page < _ARM_SERVER_PAGE
@@ -130,48 +127,35 @@ def _check_page_size(package: Package, claims: Claims) -> Check:
     return verdict(name, faults, "it loads on kernels with 4, 16 or 64 kB pages", claims.waivers)
 
 
-def _elf_checks(package: Package, claims: Claims) -> list[Check]:
-    elves, platform = package.elves, package.index.subdir
-    files = counted(len(elves), "ELF file")
-    strangers = [
-        Fault(path, f"{path} is for {elf.platform}, and the package for {platform}")
-        for path, elf in elves.items()
-        if elf.platform != platform
-    ]
-    stacks = [
-        Fault(path, f"{base_name(path)} asks for one, which glibc 2.41 and later refuse to load")
-        for path, elf in elves.items()
-        if elf.executable_stack
-    ]
-    waivers = claims.waivers
-    checks = [
-        verdict("platform", strangers, f"{files} for {platform}", waivers),
-        verdict("executable stack", stacks, f"none in {files}", waivers),
-        _check_page_size(package, claims),
-        check_driver_stub(package, claims),
-    ]
-    if not package.installer:
-        stray = _stray_search_paths(package)
-        checks.append(verdict("search paths", stray, f"no build path in {files}", waivers))
-        checks.append(_check_glibc(package, claims))
-    return checks if elves else [not_applicable(c.name, "it has no ELF file") for c in checks]
-
-
-def content_checks(package: Package, claims: Claims) -> list[Check]:
+def check_files(package: Package, claims: Claims) -> Check:
     listed_in = "RECORD" if package.installer else "paths.json"
     sound = f"{counted(len(package.members), 'file')} as in {listed_in}"
-    files = verdict("files", _file_faults(package, listed_in), sound)
-    if package.installer:
-        # The other checks hold a package to its build string and its conda dependencies.
-        return [files, *_elf_checks(package, claims), check_architectures(package, claims)]
-    return [
-        files,
-        _check_libraries(package, claims),
-        _check_other_accelerators(package, claims),
-        *_elf_checks(package, claims),
-        check_build_paths(package, claims),
-        sonames.check_sonames(package, claims),
-        sonames.check_cuda_dependency(package, claims),
-        sonames.check_shared_linking(package, claims),
-        check_architectures(package, claims),
+    return verdict("files", _file_faults(package, listed_in), sound)
+
+
+def _elf_count(package: Package) -> str:
+    return counted(len(package.elves), "ELF file")
+
+
+def check_platform(package: Package, claims: Claims) -> Check:
+    platform = package.index.subdir
+    faults = [
+        Fault(path, f"{path} is for {elf.platform}, and the package for {platform}")
+        for path, elf in package.elves.items()
+        if elf.platform != platform
     ]
+    return verdict("platform", faults, f"{_elf_count(package)} for {platform}", claims.waivers)
+
+
+def check_executable_stack(package: Package, claims: Claims) -> Check:
+    faults = [
+        Fault(path, f"{base_name(path)} asks for one, which glibc 2.41 and later refuse to load")
+        for path, elf in package.elves.items()
+        if elf.executable_stack
+    ]
+    return verdict("executable stack", faults, f"none in {_elf_count(package)}", claims.waivers)
+
+
+def check_search_paths(package: Package, claims: Claims) -> Check:
+    sound = f"no build path in {_elf_count(package)}"
+    return verdict("search paths", _stray_search_paths(package), sound, claims.waivers)

@@ -7,24 +7,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from feedstock_gen.channels.solver import Solver
+from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check, Status
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.fields import PLATFORMS
 from feedstock_gen.model.machines import Machine
-from feedstock_gen.model.project import Project
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.channels import Channels
 from feedstock_gen.verify import fit, gpu, loading, tensorrt
 from feedstock_gen.verify.advisories import check_advisories
 from feedstock_gen.verify.archive import read_archive
 from feedstock_gen.verify.channel import channel_checks, packages_in
 from feedstock_gen.verify.claims import Build, claims_of
 from feedstock_gen.verify.clashes import check_shared_paths
-from feedstock_gen.verify.contents import content_checks
 from feedstock_gen.verify.environments import Environments, Unavailable
 from feedstock_gen.verify.installed import read_environment
 from feedstock_gen.verify.package import Package
+from feedstock_gen.verify.registry import content_checks
 from feedstock_gen.verify.results import Report, printable
 
 if TYPE_CHECKING:
@@ -35,8 +35,8 @@ if TYPE_CHECKING:
 class Settings:
     project: Project
     cache: Cache
-    channels: Channels
-    """Where the packages' dependencies come from."""
+    solver: Solver | None = None
+    """Gives the packages' dependencies. With None, only their own folders do."""
     gpu: bool = False
     model: "Query | None" = None
     archive_only: bool = False
@@ -221,8 +221,8 @@ def verify_files(
             settings.say(f"reading {file}")
             packages.append(read_archive(file, scratch))
         # A package's dependencies may lie beside it, in the channel that it is in.
-        channels = settings.channels.with_first(*(file.resolve().parent.parent for file in files))
-        run = _Run(settings, packages, Environments(packages, channels.addresses, scratch))
+        beside = [file.resolve().parent.parent for file in files]
+        run = _Run(settings, packages, Environments(packages, settings.solver, scratch, beside))
         reports = run.reports()
         for folder, members in folders.items():
             reports += run.channel_reports(folder, members)
@@ -236,8 +236,4 @@ def examine_prefix(settings: Settings, prefix: Path) -> tuple[list[Report], dict
     """
     settings.say(f"reading {prefix}")
     found = read_environment(settings.project, prefix)
-    return _Run(settings, found.packages, Environments((), (), prefix)).reports(), found.left_out
-
-
-def verify_prefix(settings: Settings, prefix: Path) -> list[Report]:
-    return examine_prefix(settings, prefix)[0]
+    return _Run(settings, found.packages, Environments((), None, prefix)).reports(), found.left_out

@@ -10,9 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from feedstock_gen.channels import installer, solver
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.fields import PLATFORMS
-from feedstock_gen.tools import installer, machine, solver
+from feedstock_gen.tools import machine
 from feedstock_gen.verify.package import Package
 
 
@@ -50,7 +51,7 @@ def write_channel(
 
 def exact_spec(channel: str, package: Package) -> str:
     index = package.index
-    return f'{index.name}[version="=={index.version}", build="{index.build}", channel="{channel}"]'
+    return solver.exact_spec(channel, index.name, index.version, index.build)
 
 
 def explanation(error: solver.Unsolvable) -> str:
@@ -64,16 +65,30 @@ def lacks_candidates(error: solver.Unsolvable) -> bool:
 
 
 class Environments:
-    def __init__(self, packages: Sequence[Package], channels: Sequence[str], scratch: Path) -> None:
-        self.packages, self.channels, self.scratch = packages, channels, scratch
+    def __init__(
+        self,
+        packages: Sequence[Package],
+        channels: solver.Solver | None,
+        scratch: Path,
+        folders: Sequence[Path] = (),
+    ) -> None:
+        """Those of `folders` that are indexed are searched before `channels`."""
+        self.packages, self.scratch = packages, scratch
+        self._channels, self._folders = channels, folders
 
     @cached_property
-    def _channel(self) -> str:
-        return write_channel(self.scratch / "given", self.packages)
+    def others(self) -> solver.Solver:
+        """Solves against the channels, without the packages under test."""
+        return (self._channels or solver.Solver([])).with_first(*self._folders)
+
+    @cached_property
+    def _channel(self) -> Path:
+        write_channel(self.scratch / "given", self.packages)
+        return (self.scratch / "given").resolve()
 
     @cached_property
     def _solver(self) -> solver.Solver:
-        return solver.Solver([self._channel, *self.channels])
+        return self.others.with_first(self._channel)
 
     def is_offered(self, spec: str, platform: str) -> bool:
         return spec.startswith("__") or bool(self._solver.candidates(spec, platform))
@@ -85,7 +100,9 @@ class Environments:
         # GPU packages are checked on machines that have no driver.
         virtual = solver.virtual_packages(cuda=cuda)
         try:
-            return self._solver.solve([exact_spec(self._channel, package)], platform, virtual)
+            return self._solver.solve(
+                [exact_spec(self._channel.as_uri(), package)], platform, virtual
+            )
         except solver.ChannelUnreachable as error:
             raise Unavailable(error.message) from None
         except solver.Unsolvable as error:

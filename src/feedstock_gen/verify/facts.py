@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from feedstock_gen.model.versions import version_key
-from feedstock_gen.project import yaml_reader
-from feedstock_gen.project.validation import validate
+from feedstock_gen.tools import yaml_reader
+from feedstock_gen.tools.validation import validate
 
 Facts = TypeVar("Facts", bound=BaseModel)
 _SHIPPED = Path(__file__).with_name("data")

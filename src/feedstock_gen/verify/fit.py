@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from feedstock_gen.engine.findings import Findings
-from feedstock_gen.engine.libraries import check_archs, oldest_driver
-from feedstock_gen.engine.toolkit import needs_tegra, toolkit_limit
+from feedstock_gen.channels.solver import accepts
+from feedstock_gen.feedstock.project import Project
+from feedstock_gen.gpu.findings import Findings
+from feedstock_gen.gpu.libraries import check_archs, oldest_driver
+from feedstock_gen.gpu.toolkit import needs_tegra, toolkit_limit
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.machines import Gpu, Machine, code_for
-from feedstock_gen.model.project import Project
 from feedstock_gen.model.versions import in_range, short, version_key
-from feedstock_gen.tools.solver import accepts
 from feedstock_gen.verify import tensorrt
 from feedstock_gen.verify.architectures import describe, kernel_libraries
 from feedstock_gen.verify.claims import Build, lower_bound

@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from feedstock_gen.feedstock.project import Project
+from feedstock_gen.model.checks import counted
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.naming import read_build_string
-from feedstock_gen.model.project import Project
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify import build_paths, elf
 from feedstock_gen.verify.claims import uses_gpu
 from feedstock_gen.verify.libraries import Libraries
 from feedstock_gen.verify.package import Index, Listed, Member, Package, base_name, recorded_facts
-from feedstock_gen.verify.results import counted, printable
+from feedstock_gen.verify.results import printable
 from feedstock_gen.verify.wheels import Wheel, read_wheels
 
 HOLDS_NOTHING = "no GPU code, and no link to a GPU library"

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from feedstock_gen.channels.programs import environment_with
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.versions import major
 from feedstock_gen.tools import process
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.programs import environment_with
 from feedstock_gen.verify import wheels
 from feedstock_gen.verify.claims import Claims
 from feedstock_gen.verify.elf import defined_in

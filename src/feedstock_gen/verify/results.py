@@ -45,10 +45,6 @@ def shortened(text: str, most: int = 70) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 2 :]}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def not_applicable(name: str, why: str) -> Check:
     return Check(name, "skipped", why, applies=False)
 

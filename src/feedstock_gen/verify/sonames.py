@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from feedstock_gen.channels import solver
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.naming import read_build_string
 from feedstock_gen.model.versions import major
-from feedstock_gen.tools import solver
 from feedstock_gen.verify.claims import CUDA_PINS, Claims
 from feedstock_gen.verify.libraries import Family, stem_of
 from feedstock_gen.verify.package import Package, base_name
@@ -59,11 +59,7 @@ def _mismatch(package: Package, claims: Claims, soname: str, family: Family) -> 
             return f"which its constraint {limits[0]!r} shuts out"
         return None
     specs = _specs(package.depends, family)
-    if not specs:
-        if family.in_toolkit and package.depends.keys() & claims.known.whole_toolkits:
-            return None
-        return f"and the package does not depend on {family.packages[0]}"
-    if number is None or not family.numbered_as_package:
+    if not specs or number is None or not family.numbered_as_package:
         return None
     if not _admits(specs, number):
         return f"which its dependency {specs[0]!r} does not bring"
@@ -71,6 +67,13 @@ def _mismatch(package: Package, claims: Claims, soname: str, family: Family) -> 
     if not pinned_by_cuda and (_admits(specs, number + 1) or _admits(specs, number - 1)):
         return f"and its dependency {specs[0]!r} lets in releases with another soname"
     return None
+
+
+def _is_undeclared(package: Package, claims: Claims, soname: str, family: Family) -> bool:
+    has_toolkit = family.in_toolkit and package.depends.keys() & claims.known.whole_toolkits
+    return not (
+        is_optional(package, claims, soname) or _specs(package.depends, family) or has_toolkit
+    )
 
 
 def _uses(package: Package, claims: Claims) -> Iterator[tuple[str, str]]:
@@ -97,13 +100,13 @@ def check_sonames(package: Package, claims: Claims) -> Check:
         return not_applicable("sonames", "it needs no CUDA, cuDNN, NCCL or TensorRT library")
     faults = []
     for name, who, family in uses:
-        if not (cause := _mismatch(package, claims, name, family)):
-            continue
-        if cause.endswith(family.packages[0]) and (bringer := _gpu_build_among_depends(package)):
-            text = f"{who} {name}, and counts on {bringer!r} to bring it"
-            faults.append(Fault(name, text, is_warning=True))
-        else:
+        if cause := _mismatch(package, claims, name, family):
             faults.append(Fault(name, f"{who} {name}, {cause}"))
+        elif _is_undeclared(package, claims, name, family):
+            bringer = _gpu_build_among_depends(package)
+            text = f"the package does not depend on {family.packages[0]}"
+            text = f"counts on {bringer!r} to bring it" if bringer else text
+            faults.append(Fault(name, f"{who} {name}, and {text}", is_warning=bool(bringer)))
     kinds: dict[str, list[str]] = {}
     for name in sorted(name for name, _, _ in uses):
         kind = "optional" if is_optional(package, claims, name) else "declared"

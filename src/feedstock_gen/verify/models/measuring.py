@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from feedstock_gen.model.checks import Check, Status
+from feedstock_gen.model.checks import Check, Status, counted
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.verify import gpu
 from feedstock_gen.verify.models.prediction import FP16, Model, Prediction
-from feedstock_gen.verify.results import counted, listing, printable, shortened
+from feedstock_gen.verify.results import listing, printable, shortened
 
 NAME = "model on gpu"
 CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Tensorrt"))

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.project import Project
 from feedstock_gen.verify.facts import at_least, in_order
 from feedstock_gen.verify.models import naming
 from feedstock_gen.verify.models.folding import as_loaded

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.project import Project
 from feedstock_gen.model.promises import ShapeInference
 from feedstock_gen.verify import tensorrt
 from feedstock_gen.verify.models import inputs, measuring

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from feedstock_gen.model.checks import Check, Status
+from feedstock_gen.model.checks import Check, Status, counted
 from feedstock_gen.model.promises import ShapeInference
 from feedstock_gen.model.versions import short
 from feedstock_gen.verify.facts import at_least
 from feedstock_gen.verify.models.graph import Graph
 from feedstock_gen.verify.models.inputs import example_profiles
 from feedstock_gen.verify.models.prediction import FP16, Model, Prediction, few
-from feedstock_gen.verify.results import counted, listing, printable, shortened
+from feedstock_gen.verify.results import listing, printable, shortened
 
 NAME = "model"
 _MOST_OPERATOR_LINES = 5

@@ -1,0 +1,37 @@
+"""The options of `build` and `check`, beside the selection of their jobs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from feedstock_gen.channels.addresses import Channels
+from feedstock_gen.tools.cache import Cache
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Share `number` of `count`, from 1, of a job's objects."""
+
+    number: int
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildOptions:
+    output: Path
+    cache: Cache
+    channels: Channels
+    """Those that come after the output folder."""
+    sources: tuple[tuple[str, Path], ...] = ()
+    """The name and the path of each --source."""
+    jobs: int | None = None
+    force: bool = False
+    require_tests: bool = False
+    tuning: bool = True
+    """Off, the compile uses none of our own ways to make it cheaper."""
+    shard: Shard | None = None
+    with_deps: bool = False
+    install: Path | None = None
+
+    @property
+    def all_channels(self) -> Channels:
+        return self.channels.with_first(self.output)

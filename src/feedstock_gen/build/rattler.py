@@ -1,0 +1,101 @@
+"""Has py-rattler-build build a job or test a package, in a child process.
+
+Builds go through `build_recipes`, which is the program's own code. In 0.73, `run_build` solves a
+cross build's host for this machine, and runs a staging script again for each package name.
+"""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from feedstock_gen.build.log import BuildLog
+from feedstock_gen.build.repacking import COMPRESSION_LEVEL
+from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.channels import package_cache
+from feedstock_gen.channels.programs import environment_with
+from feedstock_gen.tools.files import write_private
+
+SCRIPTS = Path(__file__).with_name("scripts")
+
+
+def _for_repeatable_bytecode(workspace: Workspace) -> dict[str, str]:
+    """rattler-build hands its own environment to the Python that writes the .pyc files."""
+    module = workspace.root / "bytecode" / "py_compile.py"
+    write_private(module, (SCRIPTS / "py_compile.py.txt").read_text("utf-8"))
+    unset = ("PYTHONHOME", "PYTHONOPTIMIZE", "PYTHONPYCACHEPREFIX", "PYTHONNODEBUGRANGES")
+    return dict.fromkeys(filter(os.environ.get, unset), "") | {
+        "PYTHONPATH": str(module.parent),
+        "PYTHONHASHSEED": "0",
+    }
+
+
+def _call(
+    workspace: Workspace,
+    log: BuildLog,
+    failure: str,
+    action: str,
+    options: dict[str, Any],
+    env: dict[str, str],
+) -> None:
+    job = workspace.job
+    (workspace.root / "tmp").mkdir(exist_ok=True)
+    env = env | workspace.access.env
+    env |= {"FEEDSTOCK_WORK_FOLDER": str(workspace.root), "TMPDIR": str(workspace.root / "tmp")}
+    if job.variant.has_cuda:
+        # GPU packages are built and tested on machines that have no driver.
+        env["CONDA_OVERRIDE_CUDA"] = job.variant.cuda
+    if root := package_cache.cross_root(job.platform):
+        env["RATTLER_CACHE_DIR"] = str(root)
+    options |= {"channel_priority": "strict", "auth_file": env.get("RATTLER_AUTH_FILE")}
+    # A command line is public, and a channel's URL may hold a token.
+    env["FEEDSTOCK_GEN_CALL"] = json.dumps(
+        {"action": action, "options": options, "env": _for_repeatable_bytecode(workspace)}
+    )
+    command = [sys.executable, "-P", str(SCRIPTS / "call_rattler_build.py")]
+    log.run(failure, command, env, workspace.root)
+
+
+def build(workspace: Workspace, log: BuildLog, hook: Path, threads: int, keep_going: bool) -> None:
+    """Leaves the job's packages, untested, in the workspace's channel.
+
+    `hook` leads the PATH. With `keep_going`, an output that fails does not stop the others.
+    """
+    path = [str(hook), os.environ.get("PATH", os.defpath)]
+    # rattler-build runs patchelf where its own relinking cannot make room for a search path.
+    if not shutil.which("patchelf"):
+        tools = environment_with(["patchelf"], workspace.options.cache, log.reporter.note)
+        path.append(str(tools / "bin"))
+    named = None if workspace.recipe.names_channels else workspace.access.urls(workspace.searched)
+    options = {
+        "recipes": [str(workspace.copy / "recipe.yaml")],
+        "target_platform": workspace.job.platform,
+        "output_dir": str(workspace.channel),
+        "channel": named,
+        "no_build_id": True,
+        "test": "skip",
+        "compression_threads": threads,
+        "package_format": f"conda:{COMPRESSION_LEVEL}",
+        "continue_on_failure": keep_going,
+    }
+    env = {"PATH": os.pathsep.join(path), "CPU_COUNT": str(threads)}
+    log.reporter.step("solving the build requirements")
+    _call(workspace, log, f"the build of {workspace.job.name} failed", "build", options, env)
+
+
+def test(
+    workspace: Workspace,
+    log: BuildLog,
+    failure: str,
+    package: Path,
+    channels: Sequence[str],
+    index: int | None = None,
+) -> None:
+    """Runs one of a package's tests, or all. `failure` opens the error if one fails."""
+    options = {"package": str(package), "channel": workspace.access.urls(channels)}
+    _call(
+        workspace, log, failure, "test", options | ({} if index is None else {"index": index}), {}
+    )

@@ -1,0 +1,107 @@
+"""Rewrites the files in a .conda archive, in bounded memory."""
+
+import copy
+import hashlib
+import io
+import mmap
+import os
+import shutil
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import zstandard
+
+COMPRESSION_LEVEL = 10
+"""GPU code is compressed already, so a higher level would mostly cost time."""
+
+_Edit = Callable[[tarfile.TarInfo, IO[bytes]], IO[bytes]]
+
+
+@contextmanager
+def _tar_of(archive: zipfile.ZipFile, part: str) -> Iterator[tarfile.TarFile]:
+    name = next(name for name in archive.namelist() if name.startswith(f"{part}-"))
+    with (
+        zstandard.ZstdDecompressor().stream_reader(archive.open(name)) as stream,
+        tarfile.open(fileobj=stream, mode="r|") as tar,
+    ):
+        yield tar
+
+
+def _copy_tar(tar: tarfile.TarFile, target: IO[bytes], edit: _Edit) -> None:
+    # One thread: with more, zstd holds 60 MB or more of buffers for each.
+    compressor = zstandard.ZstdCompressor(COMPRESSION_LEVEL)
+    with (
+        compressor.stream_writer(target, closefd=False) as stream,
+        tarfile.open(fileobj=stream, mode="w|", format=tarfile.GNU_FORMAT) as new,
+    ):
+        for member in tar:
+            header = copy.copy(member)
+            if member.isfile() and (content := tar.extractfile(member)):
+                with edit(header, content) as edited:
+                    new.addfile(header, edited)
+            else:
+                new.addfile(header)
+
+
+def _rewrite(package: Path, part: str, edit: _Edit) -> None:
+    """Passes each file of the part `pkg` or `info` through `edit`, and copies the rest."""
+    rewritten = package.with_name(f".{package.name}")
+    with (
+        zipfile.ZipFile(package) as archive,
+        zipfile.ZipFile(rewritten, "w") as new,
+        tempfile.TemporaryFile(dir=package.parent) as edited,
+    ):
+        with _tar_of(archive, part) as tar:
+            _copy_tar(tar, edited, edit)
+        for member in archive.infolist():
+            is_edited = member.filename.startswith(f"{part}-")
+            header = zipfile.ZipInfo(member.filename, member.date_time)
+            header.external_attr = member.external_attr
+            # With the size known beforehand, zipfile takes Zip64 only where it is needed.
+            header.file_size = edited.seek(0, os.SEEK_END) if is_edited else member.file_size
+            edited.seek(0)
+            with new.open(header, "w") as target:
+                shutil.copyfileobj(edited if is_edited else archive.open(member), target, 2**20)
+    rewritten.rename(package)
+
+
+def replace_info(package: Path, contents: Mapping[str, bytes]) -> None:
+    """Gives new bytes to files under info/. The payload is not compressed again."""
+
+    def edit(header: tarfile.TarInfo, content: IO[bytes]) -> IO[bytes]:
+        if header.name not in contents:
+            return content
+        header.size = len(contents[header.name])
+        return io.BytesIO(contents[header.name])
+
+    _rewrite(package, "info", edit)
+
+
+def replace_in_files(
+    package: Path, names: Collection[str], old: bytes, new: bytes
+) -> dict[str, str]:
+    """Swaps two strings of one length in the named files, and gives the files' new sha256."""
+    digests = {}
+
+    def edit(header: tarfile.TarInfo, content: IO[bytes]) -> IO[bytes]:
+        if header.name not in names or not header.size:
+            return content
+        file = tempfile.TemporaryFile(dir=package.parent)  # noqa: SIM115 - _copy_tar closes it
+        shutil.copyfileobj(content, file)
+        file.flush()
+        with mmap.mmap(file.fileno(), 0) as data:
+            start = 0
+            while (found := data.find(old, start)) >= 0:
+                start = found + len(old)
+                data[found:start] = new
+            digests[header.name] = hashlib.sha256(data).hexdigest()
+        file.seek(0)
+        return file
+
+    _rewrite(package, "pkg", edit)
+    return digests

@@ -1,0 +1,1 @@
+"""Conda channels: solving, installing, indexing and uploading."""

@@ -1,0 +1,103 @@
+"""Changes a folder channel, and keeps its index in step. The caller holds the channel's lock."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import rattler
+
+from feedstock_gen.channels import repodata
+from feedstock_gen.channels.packages import package_paths
+from feedstock_gen.channels.repodata import Entry, SubdirIndex, entry_of
+from feedstock_gen.model.errors import WorkError
+from feedstock_gen.tools.files import PARTIAL, replace_all
+
+
+def read_index(folder: Path) -> SubdirIndex:
+    """The index of one subdir, which is empty if there is none yet."""
+    names = os.listdir(folder) if folder.is_dir() else []
+    return SubdirIndex(str(folder), names, lambda name: (folder / name).read_bytes())
+
+
+def _subdirs(channel: Path) -> list[str]:
+    return [str(name) for name in rattler.Subdir.all() if (channel / str(name)).is_dir()]
+
+
+def _in_subdir(files: Iterable[str], subdir: str) -> list[str]:
+    return [Path(file).name for file in files if Path(file).parent.name == subdir]
+
+
+def _edited(
+    folder: Path, index: SubdirIndex, added: Mapping[str, Entry], gone: Iterable[str]
+) -> dict[Path, bytes]:
+    index.edit(added, {*gone, *index.deleted} - added.keys())
+    return {folder / name: content for name, content in index.files().items()}
+
+
+def change(
+    channel: Path,
+    *,
+    add: Mapping[str, Path] | None = None,
+    take_out: Mapping[str, Path | None] | None = None,
+) -> list[Path]:
+    """Adds and takes out packages, all or none, and reads no package that is indexed already.
+
+    The keys are paths in the channel, such as `linux-64/a-1.0-cpu_0.conda`. `add` gives the file to
+    copy there, which may be that very file. `take_out` gives where the old file goes, or None to
+    delete it. A path may be in both.
+
+    A subdir with no index yet gets one of all that it holds. The files there that turn out to be
+    no whole package are left out, and returned.
+    """
+    add, take_out = add or {}, take_out or {}
+    for leftover in channel.glob(f"*/.*{PARTIAL}"):
+        leftover.unlink()
+    writes: dict[Path, bytes | Path | None] = {
+        aside: channel / file for file, aside in take_out.items() if aside
+    }
+    writes |= {channel / file: source for file, source in add.items() if source != channel / file}
+    touched = {Path(file).parent.name for file in (*add, *take_out)}
+    ignored = []
+    for subdir in sorted({"noarch", *touched, *_subdirs(channel)}):
+        folder = channel / subdir
+        is_new = not (folder / repodata.MAIN).exists()
+        if not is_new and subdir not in touched:
+            continue
+        index, gone = read_index(folder), _in_subdir(take_out, subdir)
+        added = {name: entry_of(add[f"{subdir}/{name}"]) for name in _in_subdir(add, subdir)}
+        for path in package_paths(folder) if is_new else ():
+            if path.name not in (*added, *gone):
+                try:
+                    added[path.name] = entry_of(path)
+                except WorkError:
+                    ignored.append(path)
+        writes.update(_edited(folder, index, added, gone))
+    replace_all(writes | {channel / file: None for file in take_out if file not in add})
+    return ignored
+
+
+def index(channel: Path) -> None:
+    """Reads every package in a folder, and brings its index up to date with them."""
+    writes: dict[Path, bytes] = {}
+    for folder in (channel / subdir for subdir in {"noarch", *_subdirs(channel)}):
+        entries = {path.name: entry_of(path) for path in package_paths(folder)}
+        writes |= _edited(folder, read_index(folder), entries, ())
+    replace_all(writes)
+
+
+def write_index(
+    channel: Path,
+    entries: Mapping[str, Entry],
+    subdirs: Iterable[str] = (),
+    base_url: str | None = None,
+) -> None:
+    """Writes a new index of a scratch channel from ready entries, by their paths in it.
+
+    `subdirs` get an index even if they have no entry. `base_url` is the channel that has the files.
+    """
+    for subdir in {"noarch", *subdirs, *(Path(file).parent.name for file in entries)}:
+        own = {name: entries[f"{subdir}/{name}"] for name in _in_subdir(entries, subdir)}
+        document = repodata.document(subdir, own, base_url and f"{base_url}/{subdir}/")
+        (channel / subdir).mkdir(parents=True, exist_ok=True)
+        (channel / subdir / repodata.MAIN).write_text(json.dumps(document))

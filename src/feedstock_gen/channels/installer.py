@@ -1,0 +1,66 @@
+"""Installs solved records in a process of its own, which takes the installer's memory with it."""
+
+import json
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import rattler
+
+from feedstock_gen.channels import solver
+from feedstock_gen.model.errors import WorkError
+from feedstock_gen.tools import process
+
+
+def install(
+    records: list[solver.Record],
+    prefix: Path,
+    count: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """Makes `prefix` hold exactly `records`. `count` gets the bytes so far, and the total."""
+    said: list[str] = []
+
+    def take(line: str) -> None:
+        if match := re.fullmatch(r"(\d+)/(\d+)", line):
+            count(int(match[1]), int(match[2]))
+        else:
+            said.append(line)
+
+    # The URLs may hold credentials, so they go into a private folder.
+    with tempfile.TemporaryDirectory() as folder:
+        for number, record in enumerate(records):
+            Path(folder, f"{number}.json").write_text(record.to_json())
+        code = process.stream([sys.executable, "-P", "-m", __name__, prefix, folder], take)
+    if code:
+        raise WorkError("\n".join(said).strip()[-1000:] or f"cannot install into {prefix}")
+
+
+def _record(file: Path) -> solver.Record:
+    raw = json.loads(file.read_bytes())
+    package = rattler.PackageRecord.from_index_json(file, raw.get("size"), raw.get("sha256"))
+    return rattler.RepoDataRecord(package, raw["fn"], raw["url"], raw["channel"])
+
+
+def _main(prefix: str, folder: str) -> int:
+    shown = 0
+
+    def count(done: int, total: int) -> None:
+        nonlocal shown
+        if done - shown >= 1_000_000:
+            shown = done
+            os.write(sys.stdout.fileno(), f"{done}/{total}\n".encode())
+
+    try:
+        solver.install(list(map(_record, Path(folder).iterdir())), Path(prefix), count=count)
+    except WorkError as error:
+        print(error.message, file=sys.stderr, flush=True)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    # py-rattler's threads can abort an interpreter that shuts down right after their work.
+    os._exit(_main(*sys.argv[1:]))

@@ -1,0 +1,279 @@
+"""Solves and installs conda packages, with py-rattler."""
+
+import copy
+from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import rattler
+from rattler.exceptions import GatewayError, InvalidChannelError, SolverError
+from rattler.package_streaming import download_to_path
+
+from feedstock_gen.channels import package_cache
+from feedstock_gen.channels.addresses import Channels
+from feedstock_gen.channels.rattler_config import user_config
+from feedstock_gen.model.errors import InputError, WorkError
+from feedstock_gen.model.secrets import redact
+from feedstock_gen.tools.waiting import wait
+
+Record = rattler.RepoDataRecord
+Answer = TypeVar("Answer")
+
+
+class Unsolvable(WorkError):
+    """The channels answered, and no set of their packages fits."""
+
+    @property
+    def summary(self) -> str:
+        """The start of the solver's explanation, which can run to hundreds of lines."""
+        return "\n".join(self.message.splitlines()[:14])
+
+
+class ChannelUnreachable(WorkError):
+    pass
+
+
+def virtual_packages(glibc: str | None = None, cuda: str | None = None) -> dict[str, str]:
+    """A Linux machine with this glibc (ours, if None) and a driver for this CUDA, or none."""
+    ours = {p.into_generic() for p in rattler.VirtualPackage.detect()}
+    versions = {p.name.normalized: str(p.version) for p in ours}
+    found = {
+        "__unix": "0",
+        "__linux": versions.get("__linux", "5.15"),
+        "__glibc": glibc or versions.get("__glibc", "2.28"),
+    }
+    return found | ({"__cuda": cuda} if cuda else {})
+
+
+def _processor(platform: str) -> rattler.GenericVirtualPackage:
+    """`__archspec` as rattler sets it: this machine's, or for another platform its baseline."""
+    name = rattler.PackageName("__archspec")
+    if platform in ("noarch", str(rattler.Subdir.current())):
+        for package in rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env()):
+            if package.into_generic().name == name:
+                return package.into_generic()
+    baseline = str(rattler.Subdir(platform).arch)
+    return rattler.GenericVirtualPackage(name, rattler.Version("1"), rattler.BuildString(baseline))
+
+
+def spec_name(spec: str) -> str:
+    return rattler.MatchSpec(spec).name.normalized
+
+
+def exact_spec(channel: str, name: str, version: str, build: str) -> str:
+    return f'{name}[version="=={version}", build="{build}", channel="{channel}"]'
+
+
+def accepts(spec: str, version: str) -> bool:
+    wanted = rattler.MatchSpec(spec).version
+    return wanted is None or rattler.VersionSpec(wanted).matches(rattler.Version(version))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution:
+    """The answer to whether some specs can be installed together."""
+
+    records: tuple[Record, ...] = ()
+    """The packages for all specs but the missing ones."""
+    missing: tuple[str, ...] = ()
+    """The specs for which no channel has a usable package."""
+    conflict: str = ""
+    """The solver's explanation, if the other specs do not solve either."""
+    cause: str = ""
+    """Why they cannot be installed. It is empty if they can."""
+
+
+class _Connection:
+    """Reads the channels' indexes, and with no network those that it has cached."""
+
+    def __init__(self) -> None:
+        self.gateway = rattler.Gateway.from_config(user_config())
+        self.network_error: Exception | None = None
+
+    def go_offline(self, error: Exception) -> None:
+        if self.network_error:
+            raise ChannelUnreachable(
+                f"cannot read the channels: {redact(str(self.network_error))}",
+                "Check the network and the channels' names.",
+            ) from None
+        self.network_error = error
+        config = rattler.SourceConfig(cache_action="force-cache-only")
+        self.gateway = rattler.Gateway(default_config=config)
+
+    def ask(self, question: Callable[[rattler.Gateway], Coroutine[Any, Any, Answer]]) -> Answer:
+        while True:
+            try:
+                return wait(question(self.gateway))
+            except GatewayError as error:
+                self.go_offline(error)
+
+
+class Solver:
+    """Answers for one list of channels, and reads each one's index once.
+
+    An earlier channel's package wins wherever it fits, whatever its version. One that does not fit
+    hides nothing. conda calls this flexible priority.
+    """
+
+    def __init__(self, channels: Sequence[str], *, offline: bool = False) -> None:
+        self.channels = list(channels)
+        for channel in channels:
+            try:
+                rattler.Channel(channel)
+            except InvalidChannelError as error:
+                raise InputError(redact(f"{channel} is not a channel: {error}")) from None
+        self._connection = _Connection()
+        if offline:
+            self._connection.go_offline(ConnectionError("there is no network"))
+
+    @property
+    def is_offline(self) -> bool:
+        return self._connection.network_error is not None
+
+    def with_first(self, *folders: Path) -> "Solver":
+        """Gives a solver that searches `folders` first, as they are now, and shares the rest."""
+        other = copy.copy(self)
+        other.channels = list(Channels(tuple(self.channels)).with_first(*folders).addresses)
+        for folder in folders:
+            self._connection.gateway.clear_repodata_cache(folder.resolve().as_uri())
+        return other
+
+    def _query(self, channels: Sequence[str], specs: Iterable[str], platform: str) -> list[Record]:
+        platforms = [rattler.Subdir(platform), rattler.Subdir("noarch")]
+        wanted = list(map(rattler.MatchSpec, specs))
+        found = self._connection.ask(lambda it: it.query(channels, platforms, wanted, False))
+        return [record for records in found for record in records]
+
+    def candidates(self, spec: str, platform: str) -> list[Record]:
+        return self._query(self.channels, [spec], platform)
+
+    def strict_offers(
+        self, channels: Sequence[str], names: Iterable[str], platform: str
+    ) -> list[Record]:
+        """Gives what strict priority leaves of `names`: for each, the first channel's packages."""
+        offers, left = [], set(names)
+        for channel in channels:
+            found = self._query([channel], left, platform) if left else []
+            offers += found
+            left -= {record.name.normalized for record in found}
+        return offers
+
+    def solve(
+        self, specs: Sequence[str], platform: str, virtual: Mapping[str, str]
+    ) -> list[Record]:
+        machine = [
+            rattler.GenericVirtualPackage(
+                rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+            )
+            for name, version in virtual.items()
+        ]
+        try:
+            return self._connection.ask(
+                lambda gateway: rattler.solve(
+                    self.channels,
+                    # Given as text, py-rattler would refuse a spec such as `zlib 1.2.11`.
+                    [rattler.MatchSpec(spec) for spec in specs],
+                    gateway=gateway,
+                    platforms=[rattler.Subdir(platform), rattler.Subdir("noarch")],
+                    virtual_packages=[*machine, _processor(platform)],
+                    channel_priority=rattler.ChannelPriority.Flexible,
+                )
+            )
+        except SolverError as error:
+            raise Unsolvable(redact(str(error)).strip()) from None
+
+    def attempt(
+        self,
+        specs: Sequence[str],
+        platform: str,
+        virtual: Mapping[str, str],
+        buildable: Collection[str] = (),
+    ) -> Solution:
+        """Solves `specs`, or else tells those that are missing from those that conflict.
+
+        A `buildable` package also counts as missing if it does not install with the CUDA and the
+        Python of `specs`: a TensorRT for CUDA 13 is of no use to a job for CUDA 12.
+        """
+
+        def tried(wanted: Sequence[str]) -> Solution:
+            try:
+                return Solution(
+                    records=tuple(self.solve(wanted, platform, virtual) if wanted else ())
+                )
+            except Unsolvable as error:
+                return Solution(conflict=error.summary, cause=error.summary)
+
+        whole = tried(specs)
+        if not whole.cause:
+            return whole
+        frame = [spec for spec in specs if spec_name(spec) in ("cuda-version", "python")]
+        absent = [s for s in specs if not (s.startswith("__") or self.candidates(s, platform))]
+        unfit = [
+            spec
+            for spec in specs
+            if spec not in absent and spec_name(spec) in buildable
+            if tried([spec, *frame]).cause and not tried(frame).cause
+        ]
+        if not (missing := tuple(spec for spec in specs if spec in (*absent, *unfit))):
+            return whole
+        cause = f"no channel has {', '.join(map(repr, missing))} for {platform}"
+        if unfit:
+            cause += f" that installs with {' and '.join(frame)}" if frame else " that installs"
+        rest = tried([spec for spec in specs if spec not in missing])
+        return replace(rest, missing=missing, cause=cause)
+
+
+def download(record: Record, target: Path) -> None:
+    """Gets a package's file as the solver reaches its channel."""
+    client = rattler.Client.from_config(user_config())
+    try:
+        wait(download_to_path(client, record.url, target))
+    except Exception as error:  # py-rattler's errors share no base class
+        raise WorkError(redact(f"cannot download {record.url}: {error}")) from None
+
+
+class _ByteCounter(rattler.InstallerReporter):
+    """Adds up the packages' sizes as they arrive. One that is in the cache counts at once."""
+
+    def __init__(self, records: Sequence[Record], count: Callable[[int, int], None]) -> None:
+        self.names = [record.name.normalized for record in records]
+        self.sizes = [record.size or 0 for record in records]
+        self.arrived = [0] * len(records)
+        self.count = count
+
+    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+        return self.names.index(package_name)  # rattler hands this number back in each later call
+
+    def on_download_start(self, cache_entry: int) -> int:
+        return cache_entry
+
+    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
+        self.arrived[download_idx] = progress
+        self.count(sum(self.arrived), sum(self.sizes))
+
+    def on_populate_cache_complete(self, cache_entry: int) -> None:
+        self.on_download_progress(cache_entry, self.sizes[cache_entry], None)
+
+
+def install(
+    records: list[Record],
+    prefix: Path,
+    platform: str | None = None,
+    count: Callable[[int, int], None] | None = None,
+) -> None:
+    """Makes `prefix` hold exactly `records`. `count` gets the bytes so far, and the total."""
+    try:
+        wait(
+            rattler.install(
+                records,
+                prefix,
+                cache_dir=package_cache.packages(platform) if platform else None,
+                platform=rattler.Subdir(platform) if platform else None,
+                show_progress=False,
+                reporter=_ByteCounter(records, count) if count else None,  # type: ignore[abstract]
+                client=rattler.Client.from_config(user_config()),
+            )
+        )
+    except Exception as error:  # py-rattler's errors share no base class
+        raise WorkError(f"cannot install into {prefix}: {redact(str(error))}") from None

@@ -1,0 +1,1 @@
+"""Chooses the job that suits a machine, for `--for`."""

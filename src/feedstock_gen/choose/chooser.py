@@ -1,0 +1,343 @@
+"""`--for MACHINE`: picks the job that gives a machine TensorRT soonest, and says why.
+
+The goals are tried in turn: TensorRT, then CUDA alone, then the CPU. For each, a wheel with machine
+code for the GPU comes first, then a wheel with PTX for it, then a wheel with what it lacks
+compiled, and last a whole build from source.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from feedstock_gen.choose import suitability
+from feedstock_gen.choose.candidates import Candidate, Lister
+from feedstock_gen.feedstock.job import Job, Selection
+from feedstock_gen.feedstock.planning import plan_recipe
+from feedstock_gen.feedstock.project import Project, Recipe
+from feedstock_gen.gpu import toolkit
+from feedstock_gen.gpu.libraries import find_release, oldest_driver
+from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.feedstock import Compiled
+from feedstock_gen.model.fields import clean_option, gpu_arch, platform_name
+from feedstock_gen.model.machines import Machine
+from feedstock_gen.model.naming import NO_CUDA, Variant
+from feedstock_gen.model.sources import Kernels
+from feedstock_gen.model.versions import short, version_key
+
+_TENSORRT = "tensorrt"
+_USUAL_PLATFORM = "linux-64"
+_SOONEST_FIRST: tuple[Compiled, ...] = ("nothing", "provider", "core", "all")
+_WHY_COMPILED = {
+    "provider": "The wheel does not link that TensorRT, so the provider alone is compiled.",
+    "core": "The wheel has no TensorRT provider, nor a core that loads one, so both are compiled.",
+}
+
+
+class NothingServes(InputError):
+    """No job that keeps the user's other options serves the machine."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    recipe: Recipe
+    selection: Selection
+    """The user's selection, completed so that it names one job."""
+    title: str
+    """Names the job, whatever GPU architectures it is compiled for."""
+    compiles: bool
+    reasons: tuple[str, ...]
+    """Sentences that say what was taken and why."""
+    warnings: tuple[str, ...] = ()
+    """Sentences that say what the machine does not get, and why."""
+
+
+@dataclass(frozen=True)
+class _Goal:
+    title: str
+    variants: list[Variant]
+
+
+def _platform_for(machine: Machine, selection: Selection) -> str:
+    asked = clean_option("--platform", platform_name, selection.platforms)
+    if len(asked) > 1 or len(set(selection.variants)) > 1:
+        raise InputError("--for picks one job, so it takes at most one --variant and --platform")
+    if asked and machine.platform not in (None, *asked):
+        raise InputError(
+            f"--for {machine.name} is a {machine.platform} machine, and --platform says {asked[0]}",
+            "Leave out --platform.",
+        )
+    return machine.platform or next(iter(asked), _USUAL_PLATFORM)
+
+
+def _sentence(text: str) -> str:
+    """Makes a sentence of a clause. The name of a recipe keeps its small letter."""
+    capitalized = re.sub(r"^(the|this|under|which)\b", lambda word: word[0].title(), text)
+    return f"{capitalized.removesuffix('.')}."
+
+
+class _Chooser:
+    def __init__(
+        self, project: Project, recipe: Recipe, selection: Selection, machine: Machine
+    ) -> None:
+        self.project = project
+        self.recipe = recipe
+        self.selection = selection
+        self.machine = machine
+        self.platform = _platform_for(machine, selection)
+        self.lister = Lister(project, machine, self.platform, selection)
+
+    def recipes(self, *, from_source: bool) -> list[Recipe]:
+        """Returns the recipes to try, with the one that is made from wheels first."""
+        feedstock = self.recipe.feedstock
+        found = [self.recipe]
+        # A library's wheel has no headers, so it does not stand in for the library's recipe.
+        if feedstock.prebuilt and not (from_source or self.selection.archs or feedstock.library):
+            found.insert(0, self.project.recipes[feedstock.prebuilt])
+        catalogs = self.project.variants.libraries
+        for name, wanted in self.selection.libraries.items():
+            if name in catalogs:
+                find_release(f"--pin {name}", wanted, list(catalogs[name].releases), name)
+        if self.selection.release and not any(map(self.lister.releases, found)):
+            plan_recipe(self.project, found[0], self.selection)  # raises, with the releases
+        return found
+
+    def _axis_of(self, library: str) -> str | None:
+        axes = self.project.variants.axes
+        own = (name for name in self.recipe.feedstock.axes if name in axes)
+        return next((name for name in own if (axes[name].library or name) == library), None)
+
+    def _opt_ins_over(self, axis: str) -> list[str]:
+        """Names the axes, such as slim, that are off unless asked for and that build on `axis`."""
+        axes = self.project.variants.axes.items()
+        return [
+            name
+            for name, each in axes
+            if name in self.recipe.feedstock.axes and each.opt_in and not each.values
+            if axis in each.requires
+        ]
+
+    def _with_markers(self, *markers: str) -> list[Variant]:
+        """Returns the recipe's variants for each CUDA that have these markers, the best first."""
+        if self.recipe.is_fixed:
+            jobs = plan_recipe(
+                self.project, self.recipe, Selection(platforms=(self.platform,))
+            ).jobs
+            found = [job.variant for job in jobs if job.variant.has_cuda]
+            found.sort(key=lambda each: (version_key(each.cuda), -len(each.features)), reverse=True)
+            return [each for each in found if each.has(_TENSORRT) == (_TENSORRT in markers)]
+        if "cuda" not in self.recipe.feedstock.axes:
+            return []
+        ordered = tuple(name for name in self.project.variants.axes if name in markers)
+        return [Variant(cuda, ordered) for cuda in self.lister.cudas(self.recipe)]
+
+    def goals(self) -> Iterator[_Goal]:
+        """Yields what the machine could get, the best first."""
+        selection, machine = self.selection, self.machine
+        if selection.variants:
+            asked = Selection(variants=selection.variants[:1], platforms=(self.platform,))
+            plan = plan_recipe(self.project, self.recipe, asked)
+            variant = [*(job.variant for job in plan.jobs), *(x.variant for x in plan.exclusions)]
+            yield _Goal(variant[0].name, variant[:1])
+            return
+        pinned = [axis for name in selection.libraries if (axis := self._axis_of(name))]
+        tensorrt = _TENSORRT if self.recipe.is_fixed else self._axis_of(_TENSORRT)
+        if machine.gpus and tensorrt:
+            extras = [(), *((axis,) for axis in self._opt_ins_over(tensorrt))]
+            found = [v for extra in extras for v in self._with_markers(tensorrt, *pinned, *extra)]
+            yield from [_Goal("TensorRT", found)] if found else []
+        if machine.gpus and tensorrt not in pinned and (found := self._with_markers(*pinned)):
+            yield _Goal("CUDA", found)
+        # Whoever narrows the choice, or has a Jetson or an unknown GPU, is better off refused.
+        narrowed = selection.release or selection.libraries or selection.archs
+        known = {arch for row in self.project.variants.architectures for arch in row.archs}
+        insists = narrowed or any(gpu.jetson or gpu.arch not in known for gpu in machine.gpus)
+        if not (machine.gpus and insists and self._with_markers()):
+            yield _Goal("the CPU", [Variant(NO_CUDA)])
+
+    def selection_for(self, candidate: Candidate) -> Selection:
+        compiles = candidate.recipe.compiles and not candidate.recipe.is_fixed
+        archs = [gpu.arch for gpu in self.machine.gpus if compiles and candidate.variant.has_cuda]
+        return replace(
+            self.selection,
+            variants=self.selection.variants or (candidate.variant.name,),
+            platforms=(self.platform,),
+            release=candidate.release or self.selection.release,
+            libraries={**self.selection.libraries, **candidate.pins},
+            archs=self.selection.archs or tuple(archs),
+        )
+
+    def job_of(self, candidate: Candidate) -> Job | None:
+        """Plans a candidate. Returns None, and adds to its obstacles, if it does not serve."""
+        machine, variants = self.machine, self.project.variants
+        plan = plan_recipe(self.project, candidate.recipe, self.selection_for(candidate))
+        if not plan.jobs or (self.selection.pythons and plan.exclusions):
+            candidate.obstacles += [exclusion.reason for exclusion in plan.exclusions]
+            return None
+        job = plan.jobs[0]
+        if job.variant.has_cuda and not machine.gpus:
+            candidate.obstacles.append("this machine has no GPU")
+        if job.gpu_archs:
+            held = Kernels(
+                machine_code=tuple(gpu_arch(a.removesuffix("-real")) for a in job.gpu_archs),
+                ptx=tuple(arch for arch in job.gpu_archs if not arch.endswith("-real")),
+            )
+            candidate.obstacles += suitability.code_obstacles(
+                variants, machine, held, job.variant.cuda, "the build that --arch asks for"
+            )
+        if not machine.has_glibc(job.glibc):
+            needs = f"{candidate.title} needs glibc {job.glibc}"
+            candidate.obstacles.append(f"{needs}, and this machine has {machine.glibc}")
+        return None if candidate.obstacles else job
+
+    def _uses_ptx(self, candidate: Candidate) -> bool:
+        codes = suitability.codes_run(self.machine, candidate.kernels or Kernels())
+        return any(code.kind == "PTX" for code in codes)
+
+    def candidates(self, recipes: list[Recipe], goal: _Goal) -> list[Candidate]:
+        """Returns the candidates of each recipe that has the goal's axes, in their listed order."""
+        own_axes = set(self.recipe.feedstock.axes)
+        found: list[Candidate] = []
+        for recipe in recipes:
+            lacking = self.project.variants.markers_of(own_axes - {"cuda", *recipe.feedstock.axes})
+            variants = [each for each in goal.variants if not set(each.features) & set(lacking)]
+            found += self.lister.candidates(recipe, variants)
+        return found
+
+    def best(self, candidates: list[Candidate]) -> tuple[Candidate, Job] | None:
+        def rank(each: Candidate) -> tuple[int, int, bool, bool, bool]:
+            wait, markers = _SOONEST_FIRST.index(each.compiled), len(each.variant.features)
+            return wait, markers, each.has_advisory, each.is_awkward, self._uses_ptx(each)
+
+        for candidate in sorted(candidates, key=rank):
+            if not candidate.obstacles and (job := self.job_of(candidate)):
+                return candidate, job
+        return None
+
+    def objections(self, candidates: list[Candidate]) -> list[str]:
+        """Says what stands against each recipe's first release, for the CUDAs of its matrix."""
+        found: list[str] = []
+        for name in dict.fromkeys(each.recipe.name for each in candidates):
+            own = [each for each in candidates if each.recipe.name == name]
+            first = own[0]
+            in_matrix = first.recipe.feedstock.cuda or self.project.variants.cuda
+            alike = [c for c in own if c.variant.features == first.variant.features]
+            alike = [c for c in alike if c.release == first.release or c.recipe.feedstock.library]
+            for each in [c for c in alike if c.variant.cuda in in_matrix] or [first]:
+                found += map(_sentence, each.obstacles)
+        return list(dict.fromkeys(found))
+
+    def _how(self, candidate: Candidate, job: Job) -> Iterator[str]:
+        """Says why the job suits the machine."""
+        machine, variants = self.machine, self.project.variants
+        if not machine.gpus:
+            yield "This machine has no GPU that nvidia-smi lists and CUDA_VISIBLE_DEVICES admits."
+        if not job.variant.has_cuda:
+            return
+        gpus = " and ".join(map(suitability.gpu_name, machine.gpus))
+        oldest = toolkit.toolkit_limit(variants, job.variant.cuda, "min_driver")
+        drivers = [oldest and oldest.value, *self._library_drivers(candidate)]
+        drivers += [gpu.driver for gpu in machine.gpus if gpu.jetson]
+        if candidate.kernels and candidate.built_with:
+            codes = " and ".join(map(str, suitability.codes_run(machine, candidate.kernels)))
+            yield _sentence(f"{candidate.title} holds {codes}, which runs on {gpus}")
+            if self._uses_ptx(candidate):
+                yield "The driver compiles PTX on first use, so the first session starts slowly."
+            kernels, cuda = candidate.kernels, candidate.built_with
+            drivers.append(suitability.ptx_driver(variants, machine, kernels, cuda))
+        elif job.gpu_archs:
+            yield f"It is compiled for {gpus}, as architecture {' and '.join(job.gpu_archs)}."
+        elif candidate.recipe.is_fixed:
+            yield f"Its build script chooses the GPU architectures; `verify --for` checks {gpus}."
+        if needed := max(filter(None, drivers), key=version_key, default=None):
+            remark = f"say --for {machine.name},driver=N if the machine's is older"
+            if machine.driver:
+                remark = f"the machine has {machine.driver}"
+            yield f"The package needs driver {needed} or later; {remark}."
+
+    def _library_drivers(self, candidate: Candidate) -> Iterator[str]:
+        for name, version in candidate.pins.items():
+            library = self.project.variants.libraries[name]
+            if limit := oldest_driver(library, version):
+                yield limit.value
+
+    def _unpromised(self, candidate: Candidate) -> Iterator[str]:
+        for name, version in candidate.pins.items():
+            library = self.project.variants.libraries[name]
+            if suitability.is_unpromised(library, self.machine, version):
+                yield (
+                    f"{library.title} {short(version)} is not known to serve a Jetson. The "
+                    f"releases that do are {' and '.join(library.on_jetson)}."
+                )
+
+    def choice(
+        self, found: tuple[Candidate, Job], candidates: list[Candidate], warnings: list[str]
+    ) -> Choice:
+        candidate, job = found
+        catalogs = self.project.variants.libraries
+        parts = [f"{job.recipe} {job.release} {job.variant.name} on {job.platform}"]
+        parts += [
+            f"{catalogs[name].title} {short(version)}"
+            for name, version in candidate.pins.items()
+            if name != candidate.recipe.feedstock.library
+        ]
+        title = " with ".join(parts)
+        reasons = [f"For {self.machine.name}: {title}."]
+        # What a build without --for would take is the one to account for.
+        if (usual := candidates[0]).obstacles:
+            passed_over = f"{usual.title} is passed over for {usual.variant.name}"
+            reasons.append(" ".join(map(_sentence, [passed_over, *usual.obstacles])))
+        if candidates[0].from_wheel and not candidate.from_wheel:
+            reasons.append("No wheel serves this machine, so the package is built from source.")
+        if why := _WHY_COMPILED.get(job.compiled):
+            reasons.append(why)
+        reasons += self._how(candidate, job)
+        return Choice(
+            candidate.recipe,
+            self.selection_for(candidate),
+            title,
+            job.compiles,
+            tuple(reasons),
+            (*warnings, *self._unpromised(candidate)),
+        )
+
+    def refusal(self, lines: list[str]) -> NothingServes:
+        hint = "Leave out some of the other options, or pass --variant in place of --for."
+        if any(gpu.jetson for gpu in self.machine.gpus):
+            hint = (
+                "feedstock-gen builds with the server toolkit, which serves a Thor from JetPack "
+                "7.0 and an Orin from 7.2. With an older JetPack, take its own TensorRT, or pass "
+                "--variant cpu."
+            )
+        heading = f"--for {self.machine.name}: no job of {self.recipe.name} serves this machine"
+        return NothingServes("\n  ".join([heading, *lines]), hint)
+
+
+def choose(
+    project: Project,
+    recipe: Recipe,
+    selection: Selection,
+    machine: Machine,
+    *,
+    from_source: bool = False,
+) -> Choice:
+    """Completes `selection` for a machine, keeping all that it already says.
+
+    A `recipe` that has a sibling made from wheels may give way to it, unless `from_source` is set
+    or the selection names GPU architectures.
+    """
+    chooser = _Chooser(project, recipe, selection, machine)
+    recipes = chooser.recipes(from_source=from_source)
+    missed: dict[str, list[str]] = {}
+    for goal in chooser.goals():
+        if missed and not goal.variants[0].has_cuda and recipe.feedstock.origin == "prebuilt":
+            break  # without --prebuilt, the GPU might be served
+        candidates = chooser.candidates(recipes, goal)
+        if found := chooser.best(candidates):
+            warnings = [
+                f"{' and '.join(missed)} cannot be had for {machine.name}, so it gets "
+                f"{goal.title} alone. {' '.join(objections)}"
+                for objections in list(missed.values())[-1:]
+            ]
+            return chooser.choice(found, candidates, warnings)
+        missed[goal.title] = chooser.objections(candidates)
+    raise chooser.refusal(list(dict.fromkeys(line for lines in missed.values() for line in lines)))

@@ -1,0 +1,1 @@
+"""The GitHub Actions workflow, its schedule and its own steps."""

@@ -1,1 +1,0 @@
-"""Axes, rules and catalogs in; jobs and reasons out. No I/O."""

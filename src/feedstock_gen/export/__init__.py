@@ -1,0 +1,1 @@
+"""`export feedstock` and `export container`."""

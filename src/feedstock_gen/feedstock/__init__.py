@@ -1,0 +1,1 @@
+"""Jobs and their rendered outputs, whoever wrote the recipe."""

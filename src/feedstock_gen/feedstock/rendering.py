@@ -1,0 +1,158 @@
+"""Renders a recipe with rattler-build's own library: in process, and with no network."""
+
+import io
+import json
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
+
+from feedstock_gen.feedstock.outputs import RenderedOutput
+from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.naming import python_of_pin
+
+# The library is imported where it is used, so that a command which renders nothing starts fast.
+if TYPE_CHECKING:
+    import rattler_build
+
+RECIPE_FILE = "recipe.yaml"
+CONFIG_FILE = "conda_build_config.yaml"
+_OUTPUT_KEYS = ("package", "build", "requirements", "tests")
+_RUST_MESSAGE = re.compile(r'message: ("(?:[^"\\]|\\["\\n])*")')
+
+
+class RenderError(InputError):
+    """rattler-build refuses a recipe or a variant config. The message is its own."""
+
+
+@dataclass(frozen=True)
+class VariantConfig:
+    """The values of each variant key, and the groups of keys that vary together."""
+
+    values: Mapping[str, Sequence[Any]]
+    zip_keys: Sequence[Sequence[str]] = ()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    import rattler_build
+
+    try:
+        yield
+    except rattler_build.RattlerBuildError as error:
+        # The library shows some errors as Rust structures, with the sentence inside.
+        found = _RUST_MESSAGE.search(str(error))
+        message = json.loads(found[1]) if found else str(error)
+        raise RenderError(re.sub(r" \(in <string>:\d+\)", "", message)) from None
+
+
+def _with_one_output(text: str) -> str:
+    """Rewrites a single-output recipe as one with `outputs`.
+
+    The library returns the skipped variants of a single-output recipe with no sign of the skip,
+    while it drops those of a listed output, as the program does for both.
+    """
+    yaml = YAML(typ="safe")
+    root = yaml.compose(text)
+    output = [pair for pair in root.value if pair[0].value in _OUTPUT_KEYS]
+    root.value = [pair for pair in root.value if pair[0].value not in _OUTPUT_KEYS]
+    package = next(value for key, value in output if key.value == "package")
+    tag = "tag:yaml.org,2002:"
+    root.value += [
+        (ScalarNode(f"{tag}str", "recipe"), MappingNode(f"{tag}map", _copied(package))),
+        (
+            ScalarNode(f"{tag}str", "outputs"),
+            SequenceNode(f"{tag}seq", [MappingNode(f"{tag}map", output)]),
+        ),
+    ]
+    stream = io.StringIO()
+    YAML(typ="safe").serialize(root, stream)
+    return stream.getvalue()
+
+
+def _copied(mapping: MappingNode) -> list[tuple[ScalarNode, ...]]:
+    """A node that stands twice would be written as an alias, which rattler-build does not read."""
+    return [
+        tuple(ScalarNode(node.tag, node.value, style=node.style) for node in pair)
+        for pair in mapping.value
+    ]
+
+
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> "rattler_build.Stage0Recipe":
+    import rattler_build
+
+    with tempfile.TemporaryDirectory() as folder:
+        recipe = rattler_build.Stage0Recipe.from_yaml(text, recipe_dir=folder)
+        if isinstance(recipe, rattler_build.SingleOutputRecipe):
+            return rattler_build.Stage0Recipe.from_yaml(_with_one_output(text), recipe_dir=folder)
+        return recipe
+
+
+def read_variant_config(
+    files: Sequence[Path], platform: str, *, build_platform: str | None = None
+) -> VariantConfig:
+    """Layers variant files as `rattler-build -m` does: a later file's key replaces an earlier's.
+
+    Only a file that is named conda_build_config.yaml has `# [selector]` comments.
+    """
+    import rattler_build
+
+    target = rattler_build.PlatformConfig(target_platform=platform, build_platform=build_platform)
+    with _explained():
+        config = rattler_build.VariantConfig.from_files_with_context(
+            list(files), rattler_build.JinjaConfig(platform=target)
+        )
+    return VariantConfig(config.to_dict(), config.zip_keys or ())
+
+
+def _output(result: "rattler_build.RenderedVariant", platform: str) -> RenderedOutput:
+    recipe, variant = result.recipe.to_dict(), result.variant
+    is_noarch = recipe["build"].get("noarch")
+    pin = None if is_noarch else variant.get("python")
+    return RenderedOutput(
+        name=recipe["package"]["name"],
+        version=str(recipe["package"]["version"]),
+        build=recipe["build"]["string"],
+        subdir="noarch" if is_noarch else platform,
+        hash=result.hash_info.hash if result.hash_info else "",
+        recipe=recipe,
+        variant=variant,
+        python=python_of_pin(str(pin)) if pin else None,
+    )
+
+
+def render(
+    recipe: str, config: VariantConfig, platform: str, *, build_platform: str | None = None
+) -> list[RenderedOutput]:
+    """Gives each package that the text of a recipe.yaml makes for a conda platform, once."""
+    import rattler_build
+
+    target = rattler_build.PlatformConfig(target_platform=platform, build_platform=build_platform)
+    with _explained():
+        variants = rattler_build.VariantConfig(
+            {
+                key: ["" if v is None else v for v in values]
+                for key, values in config.values.items()
+            },
+            [list(group) for group in config.zip_keys] or None,
+        )
+        results = _parsed(recipe).render(variants, rattler_build.RenderConfig(platform=target))
+    outputs = (_output(result, platform) for result in results)
+    # An output comes again for each value of a key that only its siblings use.
+    return list(dict.fromkeys(outputs))
+
+
+def render_files(files: Mapping[str, str], platform: str) -> list[RenderedOutput]:
+    """Renders the recipe.yaml and the conda_build_config.yaml among `files`."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, CONFIG_FILE)
+        file.write_text(files[CONFIG_FILE], "utf-8")
+        return render(files[RECIPE_FILE], read_variant_config([file], platform), platform)

@@ -1,0 +1,1 @@
+"""Turns a project's files into a standard feedstock."""

@@ -1,0 +1,1 @@
+"""Writes the recipe and the variant configs of a plan."""

@@ -1,1 +1,0 @@
-"""Reading, validating and writing a project's files."""

@@ -1,0 +1,1 @@
+"""`publish`: decides which packages a channel may get."""

@@ -1,0 +1,199 @@
+"""`publish`: verifies a folder's packages, and adds to a channel those that it lacks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from feedstock_gen.build.installability import warning_of, why_not_installable
+from feedstock_gen.channels import indexing
+from feedstock_gen.channels.addresses import Channels
+from feedstock_gen.channels.destinations import Destination
+from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.channels.repodata import Entry
+from feedstock_gen.feedstock.project import Project
+from feedstock_gen.model.checks import Check
+from feedstock_gen.model.errors import InputError, WorkError
+from feedstock_gen.model.reporter import Reporter
+from feedstock_gen.publish.gpu_builds import incomplete_releases
+from feedstock_gen.publish.packages import needs_license
+from feedstock_gen.publish.rebuilds import difference
+from feedstock_gen.tools.files import sha256_of
+from feedstock_gen.verify.registry import archive_checks
+
+Status = Literal["published", "unchanged", "skipped", "held back"]
+_NOTHING = "Nothing was published."
+_LICENSED = "under its maker's license; pass --allow-licensed if this channel may have it"
+_WITHDRAWN = "the channel has withdrawn this file; raise build_number to ship it again"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublishOptions:
+    allow_licensed: bool = False
+    skip_existing: bool = False
+    require_gpu_builds: bool = False
+    dependencies: Channels | None = None
+    """The channels in which users find the dependencies. With None, nothing is solved."""
+
+
+@dataclass(frozen=True)
+class Result:
+    file: str
+    status: Status
+    detail: str = ""
+    warning: str = ""
+    """Says why the package cannot be installed, or why that is not known."""
+
+
+@dataclass
+class Report:
+    results: dict[PackageFile, Result] = field(default_factory=dict)
+    incomplete: set[str] = field(default_factory=set)
+    """Has a sentence for each release that was held back for want of its GPU builds."""
+
+    def having(self, status: Status) -> list[PackageFile]:
+        return [package for package, result in self.results.items() if result.status == status]
+
+
+class _Listing:
+    """What a channel's index says at one time, in the subdirs that some packages concern."""
+
+    def __init__(self, destination: Destination, packages: Sequence[PackageFile]) -> None:
+        self.subdirs = sorted({"noarch", *(package.subdir for package in packages)})
+        self.entries: dict[str, Entry] = {}
+        self.withdrawn: set[str] = set()
+        for subdir in self.subdirs:
+            index = destination.index(subdir)
+            self.entries |= {f"{subdir}/{name}": entry for name, entry in index.records.items()}
+            self.withdrawn |= {f"{subdir}/{name}" for name in index.withdrawn}
+
+    def has(self, package: PackageFile) -> bool:
+        entry = self.entries.get(package.file)
+        return entry is not None and entry.get("sha256") == package.sha256
+
+    def entries_with(self, packages: Sequence[PackageFile]) -> dict[str, Entry]:
+        return self.entries | {package.file: package.info("index.json") for package in packages}
+
+
+def _verify(project: Project, packages: Sequence[PackageFile], reporter: Reporter) -> None:
+    failures = []
+    for package in packages:
+        reporter.step(f"verifying {package.file}")
+        for check in archive_checks(project, package.path):
+            if check.status == "failed":
+                failures.append(f"  {package.file}: {check.name}: {check.explanation}")
+    if failures:
+        raise WorkError(
+            "\n".join(["these packages fail `verify`:", *failures]),
+            f"{_NOTHING} Build them again, or remove them.",
+        )
+
+
+def _compare(package: PackageFile, destination: Destination, listing: _Listing) -> Result:
+    file = package.file
+    if file in listing.withdrawn:
+        return Result(file, "held back", _WITHDRAWN)
+    if listing.has(package):
+        return Result(file, "unchanged")
+    with destination.fetched(file) as published:
+        if published is None and file not in listing.entries:
+            return Result(file, "published")
+        if published and sha256_of(published) == package.sha256:
+            return Result(file, "unchanged")
+        cause = difference(package.path, published) if published else "that file cannot be read"
+    if cause is None:
+        return Result(file, "unchanged", "a rebuild with the same files")
+    return Result(file, "skipped", f"published before with other bytes: {cause}")
+
+
+def _refuse_clashes(report: Report, destination: Destination) -> None:
+    if clashes := [report.results[package] for package in report.having("skipped")]:
+        lines = [f"  {clash.file}: {clash.detail}" for clash in clashes]
+        raise WorkError(
+            "\n".join([f"{destination.address} has these files with other bytes:", *lines]),
+            f"{_NOTHING} A published file is never replaced: raise the build number "
+            "(build_number in the recipe's feedstock.yaml) and build again, or pass "
+            "--skip-existing to publish the rest.",
+        )
+
+
+def _refuse_exposure(
+    project: Project, packages: Sequence[PackageFile], destination: Destination
+) -> None:
+    lines = [
+        f"  {package.file}: {cause}"
+        for package in packages
+        if (cause := destination.would_expose(package, needs_license(project, package)))
+    ]
+    if lines:
+        raise InputError(
+            "\n".join([f"an upload to {destination.address} would make these public:", *lines]),
+            f"{_NOTHING} rattler-build asks an Anaconda server to make each package public. "
+            "Upload these with `anaconda upload --private`, or choose another kind of channel.",
+        )
+
+
+def _obstacles(
+    project: Project, new: Sequence[PackageFile], listing: _Listing, dependencies: Channels
+) -> Mapping[PackageFile, Check]:
+    """Solves each new package against the channel as it would be with all of them in it."""
+    with TemporaryDirectory(prefix="feedstock-gen-") as scratch:
+        indexing.write_index(Path(scratch), listing.entries_with(new), listing.subdirs)
+        return why_not_installable(project, dependencies.with_first(Path(scratch)), new)
+
+
+def _hold_back_incomplete(
+    project: Project, report: Report, listing: _Listing, obstacles: Mapping[PackageFile, Check]
+) -> None:
+    new = report.having("published")
+    # The solver passes over a GPU build that cannot be installed, as if it were absent.
+    broken = [package for package, check in obstacles.items() if check.status == "warning"]
+    entries = listing.entries_with([package for package in new if package not in broken])
+    usable = {
+        subdir: [entry for file, entry in entries.items() if file.startswith(f"{subdir}/")]
+        for subdir in listing.subdirs
+    }
+    for package, reason in incomplete_releases(project, new, usable).items():
+        report.results[package] = replace(
+            report.results[package], status="held back", detail=reason
+        )
+        report.incomplete.add(reason)
+
+
+def publish_packages(
+    project: Project,
+    packages: Sequence[PackageFile],
+    destination: Destination,
+    reporter: Reporter,
+    options: PublishOptions,
+) -> Report:
+    """Every refusal comes before the first write."""
+    licensed = [p for p in packages if not options.allow_licensed and needs_license(project, p)]
+    offered = [package for package in packages if package not in licensed]
+    reporter.step(f"comparing with {destination.address}")
+    listing = _Listing(destination, offered)
+    _verify(project, [package for package in offered if not listing.has(package)], reporter)
+    with destination.held():
+        listing = _Listing(destination, offered)
+        report = Report({package: _compare(package, destination, listing) for package in offered})
+        if not options.skip_existing:
+            _refuse_clashes(report, destination)
+        for package in report.having("skipped"):
+            detail = f"{report.results[package].detail}; raise build_number to ship this one"
+            report.results[package] = replace(report.results[package], detail=detail)
+        new = report.having("published")
+        _refuse_exposure(project, new, destination)
+        obstacles: Mapping[PackageFile, Check] = {}
+        if options.dependencies and new:
+            reporter.step("checking that the packages can be installed")
+            obstacles = _obstacles(project, new, listing, options.dependencies)
+        for package, check in obstacles.items():
+            warning = warning_of(check)
+            report.results[package] = replace(report.results[package], warning=warning)
+        if options.require_gpu_builds:
+            _hold_back_incomplete(project, report, listing, obstacles)
+        unlisted = [p.file for p in report.having("unchanged") if p.file not in listing.entries]
+        destination.add(report.having("published"), unlisted)
+    report.results |= {p: Result(p.file, "held back", _LICENSED) for p in licensed}
+    return report

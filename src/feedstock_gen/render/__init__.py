@@ -1,1 +1,0 @@
-"""A plan in; the text of the generated files out."""

@@ -1,1 +1,0 @@
-"""Takes recipes and packages to where they are used: CI, feedstocks, images and channels."""

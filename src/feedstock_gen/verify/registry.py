@@ -1,0 +1,111 @@
+"""The checks that need only a package's files, in the order of a report.
+
+`build`, `verify` and `publish` all run these. To add one, write its function and give it a row.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from feedstock_gen.feedstock.project import Project
+from feedstock_gen.model.checks import Check
+from feedstock_gen.tools.cache import Cache
+from feedstock_gen.verify import contents, sonames
+from feedstock_gen.verify.architectures import check_architectures
+from feedstock_gen.verify.archive import read_archive
+from feedstock_gen.verify.build_paths import check_build_paths
+from feedstock_gen.verify.claims import Claims, claims_of
+from feedstock_gen.verify.package import Package
+from feedstock_gen.verify.results import not_applicable
+from feedstock_gen.verify.stubs import check_driver_stub
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    """The check's id in reports and in waivers."""
+    run: Callable[[Package, Claims], Check]
+    remedy: str
+    """Shown with a failure."""
+    needs_elf: bool = False
+    for_wheels: bool = False
+    """It needs no build string and no conda dependencies, so it also serves what pip installed."""
+
+
+REGISTRY = (
+    Entry("files", contents.check_files, "Build, download or install it again.", for_wheels=True),
+    Entry("libraries", contents.check_libraries, "Have the script install it, or mend `promises`."),
+    Entry("other accelerators", contents.check_other_accelerators, "Leave it out of this variant."),
+    Entry(
+        "platform",
+        contents.check_platform,
+        "Compile it with the target's compiler.",
+        needs_elf=True,
+        for_wheels=True,
+    ),
+    Entry(
+        "executable stack",
+        contents.check_executable_stack,
+        "Link it with -Wl,-z,noexecstack.",
+        needs_elf=True,
+        for_wheels=True,
+    ),
+    Entry(
+        "page size",
+        contents.check_page_size,
+        "Link it with -Wl,-z,max-page-size=65536.",
+        needs_elf=True,
+        for_wheels=True,
+    ),
+    Entry(
+        "driver stub",
+        check_driver_stub,
+        "Keep CUDA's stubs out of the package and its search paths.",
+        needs_elf=True,
+        for_wheels=True,
+    ),
+    Entry(
+        "search paths",
+        contents.check_search_paths,
+        "Make the path relative to $ORIGIN.",
+        needs_elf=True,
+    ),
+    Entry(
+        "glibc",
+        contents.check_glibc,
+        "Add stdlib('c') to the build requirements, or require that __glibc.",
+        needs_elf=True,
+    ),
+    Entry("build paths", check_build_paths, "Keep the build's folders out of what is installed."),
+    Entry("sonames", sonames.check_sonames, "Require the package that has this very library."),
+    Entry(
+        "cuda dependency",
+        sonames.check_cuda_dependency,
+        "Require __cuda and cuda-version in the CUDA builds alone.",
+    ),
+    Entry("shared linking", sonames.check_shared_linking, "Link the shared library."),
+    Entry(
+        "architectures",
+        check_architectures,
+        "Hand the job's architectures to the compiler.",
+        for_wheels=True,
+    ),
+)
+
+
+def _result(entry: Entry, package: Package, claims: Claims) -> Check:
+    if entry.needs_elf and not package.elves:
+        return not_applicable(entry.name, "it has no ELF file")
+    check = entry.run(package, claims)
+    return replace(check, remedy=entry.remedy) if check.status == "failed" else check
+
+
+def content_checks(package: Package, claims: Claims) -> list[Check]:
+    entries = (entry for entry in REGISTRY if entry.for_wheels or not package.installer)
+    return [_result(entry, package, claims) for entry in entries]
+
+
+def archive_checks(project: Project, path: Path) -> list[Check]:
+    """Runs none of the package's code. Raises InputError for a file that is no sound package."""
+    package = read_archive(path, Cache.at().work)
+    return content_checks(package, claims_of(project, package))
