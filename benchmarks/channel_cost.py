@@ -17,7 +17,7 @@ from pathlib import Path
 
 from feedstock_gen.channels import indexing
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "ship"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "helpers"))
 from channel_support import make_package
 
 PACKAGES, MEGABYTES, ROUNDS = 10, 200, 5

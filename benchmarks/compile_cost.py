@@ -3,8 +3,8 @@
     python benchmarks/compile_cost.py --work DIR --source onnxruntime=TARBALL \\
         --source safeint=SafeInt.hpp --tensorrt-channel CHANNEL [STEP...]
 
-Each step but `shards` needs `cold` before it. Finished runs are kept in DIR, so the command goes on after a
-break. docs/benchmarks.md has the method.
+Each step but `shards` needs `cold` before it. Finished runs are kept in DIR, so the command goes
+on after a break. docs/benchmarks.md has the method.
 """
 
 import argparse

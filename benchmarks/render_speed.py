@@ -19,9 +19,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from feedstock_gen.export.conda_smithy import PINNED, CondaSmithy
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.export.conda_smithy import PINNED, CondaSmithy
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 TARGET = 15

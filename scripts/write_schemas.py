@@ -32,9 +32,9 @@ def _as_people_type(node: Any) -> Any:
 def main(folder: Path) -> None:
     # Reading the fields' docstrings is slow, and must be asked for before a model is defined.
     Data.model_config["use_attribute_docstrings"] = True
+    from feedstock_gen.generate.write.generated import JSON_MARK
     from feedstock_gen.model.feedstock import Feedstock
     from feedstock_gen.model.variants import Variants
-    from feedstock_gen.generate.write.generated import JSON_MARK
 
     for name, model in (("variants", Variants), ("feedstock", Feedstock)):
         schema = _as_people_type(model.model_json_schema()) | {"patternProperties": {"^x-": {}}}

@@ -3,12 +3,14 @@
 import os
 
 import pytest
-from support import REPOSITORY, Sandbox
+from ship_support import running_s3
+from support import REPOSITORY, Sandbox, StockRattlerBuild
+from workbench import Workbench
 
+from feedstock_gen.channels.programs import rattler_build_program
 from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import locked
-from feedstock_gen.tools.rattler_build import RattlerBuild
 
 
 @pytest.fixture(scope="session")
@@ -25,7 +27,7 @@ def sandbox(tmp_path):
 
 @pytest.fixture(scope="session")
 def rattler_build():
-    return RattlerBuild.find(Cache.at())
+    return StockRattlerBuild(rattler_build_program(Cache.at()))
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +49,19 @@ def built(tmp_path_factory):
 
     build.channel = shared.root / "output"
     return build
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    with running_s3(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def example(built):
+    return built("example", "--variant", "cpu", "--python", "3.12")
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Workbench.create(tmp_path / "project")

@@ -9,9 +9,9 @@ import pytest
 from axis_support import RECIPE
 
 from feedstock_gen.axis.contents import Contents
+from feedstock_gen.export.conda_smithy import CondaSmithy
 from feedstock_gen.model.errors import InputError, ProjectError, WorkError
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.export.conda_smithy import CondaSmithy
 
 CONFIG = "recipe/conda_build_config.yaml"
 TENSORRT = ("tensorrt", "--cuda", "13.0")

@@ -6,7 +6,6 @@ from tampering import failures
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.verify.driver import Settings, examine_prefix
 
 CUDART = "libcudart.so.99"
@@ -24,7 +23,7 @@ def verify(project, prefix, monkeypatch):
     monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
 
     def checks():
-        reports, left_out = examine_prefix(Settings(project, Cache.at(), Channels(())), prefix)
+        reports, left_out = examine_prefix(Settings(project, Cache.at()), prefix)
         return [{check.name: check for check in report.checks} for report in reports], left_out
 
     return checks

@@ -7,7 +7,7 @@ from tampering import CAPI, CUDA_PROVIDER, LIBRARY, TENSORRT_PROVIDER, failures,
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.naming import read_build_string
-from feedstock_gen.verify.registry import archive_checks
+from feedstock_gen.verify.registry import REGISTRY, archive_checks
 
 TENSORRT = ("onnxruntime", "cuda130_tensorrt")
 
@@ -235,3 +235,8 @@ def test_a_mistyped_promise_is_an_error(sandbox, real, old, new, words):
     sandbox.edit("recipes/example/feedstock.yaml", old, new)
     with pytest.raises(InputError, match=words):
         archive_checks(sandbox.load(), real("example", "cuda130"))
+
+
+def test_each_check_of_the_registry_reports_under_its_id(project, real):
+    checks = archive_checks(project, real("example-cpp", "cpu"))
+    assert [check.name for check in checks] == [entry.name for entry in REGISTRY]

@@ -6,10 +6,9 @@ from tampering import failures, tar_of, write_conda
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.tools.files import sha256_of
-from feedstock_gen.verify.registry import archive_checks
 from feedstock_gen.verify.driver import Settings, verify_files
+from feedstock_gen.verify.registry import archive_checks
 
 WORK = "/home/ci/output/bld/rattler-build_a_1700000000"
 
@@ -25,7 +24,7 @@ def verify(project, tmp_path):
         for version in ("12.9", "13.0"):
             fields = {"version": version, "constrains": [f"__cuda >={version[:2]}"]}
             package(None, "cuda-version", "0", [], **fields).pack(channel)
-        settings = Settings(project, Cache.at(), Channels(()), install=False)
+        settings = Settings(project, Cache.at(), install=False)
         return failures(c for report in verify_files(settings, [channel]) for c in report.checks)
 
     return found

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 RECIPE_FILE = "recipe.yaml"
 CONFIG_FILE = "conda_build_config.yaml"
 _OUTPUT_KEYS = ("package", "build", "requirements", "tests")
-_RUST_MESSAGE = re.compile(r'message: ("(?:[^"\\]|\\["\\n])*")')
+_QUOTED = r'"(?:[^"\\]|\\["\\n])*"'
+_LISTS = "; a key takes a list, and zip_keys a list of lists, as in `zip_keys: [[a, b]]`"
 
 
 class RenderError(InputError):
@@ -40,6 +41,20 @@ class VariantConfig:
     zip_keys: Sequence[Sequence[str]] = ()
 
 
+def _sentence(error: str) -> str:
+    """The library shows some errors as Rust structures, such as `InvalidConfig("...")`."""
+    if found := re.search(rf"(?:message: |^\w+\()({_QUOTED})", error):
+        text = str(json.loads(found[1]))
+    elif found := re.search(rf"TypeMismatch {{ expected: ({_QUOTED})", error):
+        text = f"expected a {json.loads(found[1])}"
+    else:
+        text = error
+    if place := re.match(r"ParseError { path: .*?, line: (\d+)", error):
+        text = f"line {place[1]}: {text}"
+    is_about_lists = text != error and text.endswith("expected a sequence")
+    return re.sub(r" \(in <string>:\d+\)", "", text) + _LISTS * is_about_lists
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     import rattler_build
@@ -47,10 +62,7 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except rattler_build.RattlerBuildError as error:
-        # The library shows some errors as Rust structures, with the sentence inside.
-        found = _RUST_MESSAGE.search(str(error))
-        message = json.loads(found[1]) if found else str(error)
-        raise RenderError(re.sub(r" \(in <string>:\d+\)", "", message)) from None
+        raise RenderError(_sentence(str(error))) from None
 
 
 def _with_one_output(text: str) -> str:
