@@ -168,10 +168,12 @@ class Solver:
             )
             for name, version in virtual.items()
         ]
+        # Virtual packages are in no channel, and reading one takes a second.
+        channels = [] if all(spec.startswith("__") for spec in specs) else self.channels
         try:
             return self._connection.ask(
                 lambda gateway: rattler.solve(
-                    self.channels,
+                    channels,
                     # Given as text, py-rattler would refuse a spec such as `zlib 1.2.11`.
                     [rattler.MatchSpec(spec) for spec in specs],
                     gateway=gateway,
