@@ -1,6 +1,6 @@
 """The options of `build` and `check`, beside the selection of their jobs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from feedstock_gen.channels.addresses import Channels
@@ -31,6 +31,11 @@ class BuildOptions:
     shard: Shard | None = None
     with_deps: bool = False
     install: Path | None = None
+
+    @property
+    def for_dependency(self) -> "BuildOptions":
+        """--force and --shard are about the jobs that were asked for."""
+        return replace(self, force=False, shard=None)
 
     @property
     def all_channels(self) -> Channels:

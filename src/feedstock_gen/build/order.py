@@ -83,7 +83,7 @@ class _Planner:
                         yield maker
 
     def _can_stay(self, job: Job) -> bool:
-        if receipts.earlier_packages(self.session, job, self.session.options):
+        if receipts.earlier_packages(self.session, job, self.session.options.for_dependency):
             return True
         if by_hand := suppliers.sources_by_hand(self.session.project, job):
             self.reporter.warn(

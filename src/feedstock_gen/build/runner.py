@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
 
 from feedstock_gen.build import order, promotion, receipts
 from feedstock_gen.build.inputs import Inputs
@@ -50,7 +49,7 @@ def _unchanged(workspace: Workspace) -> Result | None:
 
 
 def _build(session: Session, step: Step, reporter: Reporter) -> Result:
-    options = replace(session.options, shard=None) if step.needed_by else session.options
+    options = session.options.for_dependency if step.needed_by else session.options
     with open_workspace(session, step.job, options, reporter) as workspace:
         if result := _unchanged(workspace):
             return result

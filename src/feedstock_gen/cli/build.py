@@ -16,7 +16,7 @@ WithDeps = Annotated[
     bool,
     typer.Option(
         "--with-deps",
-        help="First build what no channel has and a recipe here can make.",
+        help="First build the dependencies that are missing or out of date.",
         rich_help_panel=_AFTER,
     ),
 ]
