@@ -16,8 +16,9 @@ build_module() {
 }
 
 install_wheel() {
-  local python="${PYTHON:?}" name=onnxruntime options=() machine="${target_platform#linux-}"
+  local python="${PYTHON:?}" name=onnxruntime options=()
   if [[ "${build_platform:?}" != "${target_platform:?}" ]]; then
+    local machine="${target_platform#linux-}"
     python="${BUILD_PREFIX}/bin/python"
     options+=(--plat-name "linux_${machine/#64/x86_64}")
   fi

@@ -21,30 +21,6 @@ x-prepare: &prepare
   - if: match(version, ">=1.25")
     then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
 
-x-compile: &compile
-  - if: dependencies == "packaged"
-    then: source "${RECIPE_DIR}/releases/1.21.0/prepare.sh"
-  - *prepare
-  - if: dependencies == "fetched" and target_platform == "linux-aarch64"
-    then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_KLEIDIAI=ON -Donnxruntime_USE_SVE=ON"
-  # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
-  - if: match(version, ">=1.30") and cuda_enabled and match(cuda_compiler_version, "<12.8")
-    then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FP4_QMOE=OFF"
-  - if: slim_enabled
-    then: >-
-      RECIPE_CMAKE_ARGS+=" -Donnxruntime_CUDA_MINIMAL=ON -Donnxruntime_USE_FLASH_ATTENTION=OFF
-      -Donnxruntime_USE_LEAN_ATTENTION=OFF -Donnxruntime_USE_MEMORY_EFFICIENT_ATTENTION=OFF"
-  # These kernels are on by default, and the slim provider would not load for want of them.
-  - if: slim_enabled and match(version, ">=1.30")
-    then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FPA_INTB_GEMM=OFF"
-  - if: nccl_enabled
-    then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_NCCL=ON -Donnxruntime_NCCL_HOME=$PREFIX"
-  - if: tensorrt_enabled
-    then: >-
-      export TENSORRT_CMAKE_ARGS="-Donnxruntime_USE_TENSORRT=ON
-      -Donnxruntime_USE_TENSORRT_BUILTIN_PARSER=ON -Donnxruntime_TENSORRT_HOME=$PREFIX"
-  - bash "${RECIPE_DIR}/build.sh"
-
 x-script: &script
   content:
     - if: builds_core
@@ -181,7 +157,29 @@ outputs:
           - if: uses_wheel
             then: bash "${RECIPE_DIR}/wheel/check_release.sh"
           - if: builds_core
-            then: *compile
+            then:
+              - if: dependencies == "packaged"
+                then: source "${RECIPE_DIR}/releases/1.21.0/prepare.sh"
+              - *prepare
+              - if: dependencies == "fetched" and target_platform == "linux-aarch64"
+                then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_KLEIDIAI=ON -Donnxruntime_USE_SVE=ON"
+              # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
+              - if: match(version, ">=1.30") and cuda_enabled and match(cuda_compiler_version, "<12.8")
+                then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FP4_QMOE=OFF"
+              - if: slim_enabled
+                then: >-
+                  RECIPE_CMAKE_ARGS+=" -Donnxruntime_CUDA_MINIMAL=ON -Donnxruntime_USE_FLASH_ATTENTION=OFF
+                  -Donnxruntime_USE_LEAN_ATTENTION=OFF -Donnxruntime_USE_MEMORY_EFFICIENT_ATTENTION=OFF"
+              # These kernels are on by default, and the slim provider would not load for want of them.
+              - if: slim_enabled and match(version, ">=1.30")
+                then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FPA_INTB_GEMM=OFF"
+              - if: nccl_enabled
+                then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_NCCL=ON -Donnxruntime_NCCL_HOME=$PREFIX"
+              - if: tensorrt_enabled
+                then: >-
+                  export TENSORRT_CMAKE_ARGS="-Donnxruntime_USE_TENSORRT=ON
+                  -Donnxruntime_USE_TENSORRT_BUILTIN_PARSER=ON -Donnxruntime_TENSORRT_HOME=$PREFIX"
+              - bash "${RECIPE_DIR}/build.sh"
         env:
           PKG_VERSION: ${{ version }}  # rattler-build sets it for packages alone
     requirements:

@@ -57,14 +57,14 @@ outputs:
                 then: RECIPE_CMAKE_ARGS+=" -DCMAKE_CXX_STANDARD=20"
               - if: dependencies == "fetched" and target_platform == "linux-aarch64"
                 then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_KLEIDIAI=ON -Donnxruntime_USE_SVE=ON"
-  # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
+              # The FP4 kernels are on by default, and stop the configure step under an older CUDA.
               - if: match(version, ">=1.30") and cuda_enabled and match(cuda_compiler_version, "<12.8")
                 then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FP4_QMOE=OFF"
               - if: slim_enabled
                 then: >-
                   RECIPE_CMAKE_ARGS+=" -Donnxruntime_CUDA_MINIMAL=ON -Donnxruntime_USE_FLASH_ATTENTION=OFF
                   -Donnxruntime_USE_LEAN_ATTENTION=OFF -Donnxruntime_USE_MEMORY_EFFICIENT_ATTENTION=OFF"
-  # These kernels are on by default, and the slim provider would not load for want of them.
+              # These kernels are on by default, and the slim provider would not load for want of them.
               - if: slim_enabled and match(version, ">=1.30")
                 then: RECIPE_CMAKE_ARGS+=" -Donnxruntime_USE_FPA_INTB_GEMM=OFF"
               - if: nccl_enabled

@@ -19,7 +19,7 @@ from feedstock_gen.tools.cache import Cache
 COMMANDS = [
     'mkdir -p "$PREFIX/share/a"',
     'cp -a tree "$PREFIX/share/a/"',
-    'echo "$PREFIX/lib $CMAKE_GENERATOR $# ${-/x}" >"$PREFIX/share/a/settings"',
+    'echo "$PREFIX/lib $CMAKE_GENERATOR $# $(echo $- | tr -d x)" >"$PREFIX/share/a/settings"',
     """printf 'x\\0%s/share\\0' "$PREFIX" >"$PREFIX/share/a/binary\"""",
     'cat "$RECIPE_DIR/outside" >"$PREFIX/share/a/mark"',
     """(cd tree && find . -type d | sort) >"$PREFIX/share/a/folders\"""",
@@ -157,16 +157,24 @@ def test_a_generated_recipe_gives_the_same_files_both_ways(bench, rattler_build,
         assert theirs["a-tool"]["share/tool"][2] == b"the job's ownfrom the project\n"
 
 
-def test_values_reach_the_script_as_typed(bench, rattler_build, tmp_path):
-    values = ["True", "+1", "1_0.5", "0x10", "1.10", "010", "1e3", "2024-01-02", "no", "NULL"]
+def stock_build(bench, rattler_build, name, body="", *channels):
+    """Builds a recipe's folder with the stock program. Gives its unpacked package, or None."""
+    bench.write(f"recipes/{name}/recipe.yaml", f"package: {{name: {name}, version: '1.0'}}\n{body}")
+    output = bench.root.parent / "stock"
+    options = [f"--recipe=recipes/{name}", f"--output-dir={output}"]
+    options += [f"--channel=./{channel}" for channel in (*channels, "base")]
+    if subprocess.run([rattler_build.path, "build", *options], cwd=bench.root).returncode:
+        return None
+    return unpack(next(output.glob("*/*.conda")), bench.root.parent / "theirs")
+
+
+def test_values_reach_the_script_as_typed(bench, rattler_build):
+    values = ["True", "+1", "1_0.5", "0x10", "1.10", "010", "1e3", "2024-02-30", "no", "NULL"]
     env = ", ".join(f"V{number}: {value}" for number, value in enumerate(values))
     body = f"build: {{script: {{file: build.sh, env: {{{env}}}}}}}"
     bench.recipe("a", f'echo {" ".join(f"$V{n}" for n in range(len(values)))} >"$RESULT"', body)
     bench.build("a")
-    bench.write("recipes/a/recipe.yaml", f"package: {{name: a, version: '1.0'}}\n{body}")
-    options = ["--recipe=recipes/a", "--channel=./base", f"--output-dir={tmp_path}/stock"]
-    subprocess.run([rattler_build.path, "build", *options], cwd=bench.root, check=True)
-    stock = unpack(next(tmp_path.glob("stock/*/*.conda")), tmp_path / "theirs")
+    stock = stock_build(bench, rattler_build, "a", body)
     assert bench.result("a") == (stock / "share/a").read_text().strip() == " ".join(values)
 
 
@@ -226,15 +234,36 @@ def test_a_secret_is_masked_on_the_screen_and_in_the_log(bench):
     assert not [name for name, content in bench.snapshot().items() if b"s3cr3tvalue" in content]
 
 
-def test_a_script_with_windows_line_ends_is_named(bench):
+def test_a_script_with_windows_line_ends_is_named(bench, rattler_build):
     bench.recipe("a", 'touch "$RESULT"\r')
     assert "build.sh has Windows line ends (CRLF)" in bench.refusal("a")
+    assert os.listdir(stock_build(bench, rattler_build, "a") / "share") == ["a\r"]
 
 
-def test_a_downstream_test_that_cannot_run_is_skipped(bench):
-    bench.recipe("a", 'touch "$RESULT"', "tests: [{downstream: absent}]")
+def test_a_downstream_test_that_cannot_run_is_skipped(bench, rattler_build):
+    body = "tests: [{downstream: absent}]"
+    bench.recipe("a", 'touch "$RESULT"', body)
     (test,) = bench.build("a")["packages"][0]["tests"]
     assert (test["name"], test["status"]) == ("downstream absent", "skipped")
+    assert stock_build(bench, rattler_build, "a", body)
+
+
+def test_a_package_that_does_not_fit_hides_nothing(bench, rattler_build):
+    add_namesakes(bench)
+    body = "requirements: {host: [dep >=2], run: [dep >=2]}\ntests: [{script: 'true'}]"
+    bench.recipe("b", 'touch "$RESULT"', body)
+    assert [test["status"] for test in bench.build("b")["packages"][0]["tests"]] == ["passed"]
+    assert stock_build(bench, rattler_build, "b", body, "output") is None
+
+
+def test_a_package_has_no_bytecode_of_the_recipe_and_no_local_path(bench, rattler_build):
+    bench.recipe("a", 'echo "$PREFIX" >"$RESULT"')
+    bench.write("recipes/a/__pycache__/helper.pyc", "")
+    bench.build("a")
+    ours, theirs = bench.unpacked("a"), stock_build(bench, rattler_build, "a")
+    assert [(each / "info/recipe/__pycache__").exists() for each in (ours, theirs)] == [False, True]
+    assert (ours / "share/a").read_text().startswith("/opt/feedstock-gen/")
+    assert (theirs / "share/a").read_text().startswith(str(bench.root.parent))
 
 
 def test_a_package_with_no_tests_is_called_untested(bench):

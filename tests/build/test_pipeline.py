@@ -78,6 +78,22 @@ def test_a_package_enters_the_channel_only_after_its_tests(sandbox):
         assert file.read_bytes() == good
 
 
+def test_the_tests_are_the_new_packages_though_an_earlier_build_was_installed(bench, tmp_path):
+    bench.recipe("retested", 'touch "$RESULT"', "tests: [{script: 'true'}]")
+    bench.build("retested", "--install", tmp_path / "env")
+    bench.recipe("retested", 'touch "$RESULT"', "tests: [{script: 'false'}]")
+    assert "failed its test `false`" in bench.refusal("retested")
+
+
+def test_an_output_that_cannot_be_built_against_its_sibling_is_explained(bench):
+    body = """outputs:
+  - {package: {name: lib}, requirements: {run: [absent]}}
+  - {package: {name: tool}, requirements: {host: ["${{ pin_subpackage('lib') }}"]}}"""
+    bench.recipe("a", body=body, head="recipe: {name: a}")
+    said = bench.refusal("a").partition("the build of")[2]
+    assert "the host requirements of tool" in said and "absent" in said
+
+
 def test_a_failure_shows_the_first_error_and_keeps_the_whole_log(sandbox):
     banner = "echo '-- ******** Summary ********'; seq 20"
     sandbox.add_tiny_recipe(f"{banner}; echo 'a.cc:1:2: error: the cause'; seq 5000; exit 3")

@@ -23,7 +23,7 @@ outputs:
     requirements:
       build: ["${{ compiler('c') }}", cmake, ninja]
     build:
-      script: [cmake -B b -G Ninja, cmake --build b, mkdir $PREFIX/share, cp b/*.a $PREFIX/share]
+      script: [cmake -B b -G Ninja, cmake --build b, cp b/*.a $PREFIX]
   - package: {name: pair}
     inherit: {from: work, run_exports: false}
 """

@@ -8,8 +8,9 @@ import pytest
 from support import unpack
 from workbench import FOLDER_SOURCE, commit_all, sbom_of
 
+from feedstock_gen.build import repacking
 from feedstock_gen.channels import indexing
-from feedstock_gen.tools import repacking
+from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.fingerprints import Tree
 
@@ -135,7 +136,7 @@ def test_an_output_folder_of_the_first_release_keeps_its_other_packages(bench):
     bench.recipe("a", 'touch "$RESULT"')
     bench.build("a")
     (ours,) = bench.packages()
-    index = json.loads(repacking.read_info(ours, ["info/index.json"])["info/index.json"])
+    index = PackageFile.read(ours).info("index.json")
     for build in ("cpu_h0000000_0", "cpu_fast_h0000000_0", "cuda130_h0000000_200"):
         old = shutil.copy(ours, ours.with_name(f"a-1.0-{build}.conda"))
         info = {

@@ -54,7 +54,7 @@ def test_a_large_package_takes_no_memory(package, tmp_path):
         for _ in range(300):
             member.write(bytes(10**6))
     script = (
-        "import pathlib; from feedstock_gen.tools.indexing import index; index(pathlib.Path());"
+        "import pathlib; from feedstock_gen.channels.indexing import index; index(pathlib.Path());"
         "print(open('/proc/self/status').read().partition('VmHWM:')[2].split()[0])"
     )
     peak_kb = int(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path))

@@ -104,7 +104,7 @@ def test_the_nccl_axis_asks_for_the_nccl_package(sandbox):
     (job,) = sandbox.json("check", *arguments, *sources, code=1)["jobs"]
     assert checks_of(job)["plan"]["status"] == "passed"
     assert "'nccl >=2'" in checks_of(job)["host requirements"]["detail"]
-    assert "build nccl --variant cuda129" in checks_of(job)["host requirements"]["detail"]
+    assert "build nccl --variant cuda129" in checks_of(job)["host requirements"]["remedy"]
 
 
 def checks_of(job):
@@ -129,9 +129,11 @@ def test_check_answers_a_missing_tensorrt_with_the_command_that_builds_it(sandbo
         "onnxruntime=empty",
     )
     tensorrt, cpu = sandbox.json("check", *arguments, code=1)["jobs"]
-    detail = checks_of(tensorrt)["host requirements"]["detail"]
-    assert "libnvinfer-devel" in detail
-    assert "build tensorrt --variant cuda130 --release 11.1.0.106 --accept-license" in detail
+    host = checks_of(tensorrt)["host requirements"]
+    assert "libnvinfer-devel" in host["detail"]
+    assert (
+        "build tensorrt --variant cuda130 --release 11.1.0.106 --accept-license" in host["remedy"]
+    )
     assert checks_of(cpu)["build requirements"]["status"] == "failed"
 
 

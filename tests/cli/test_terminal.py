@@ -48,7 +48,7 @@ def test_verbose_shows_the_programs_that_run_and_every_check(sandbox):
     sandbox.add_tiny_recipe(tests="tests:\n  - script: test -e $PREFIX/share/tiny.txt\n")
     build = ("build", "tiny", "--variant", "cpu")
     loud = sandbox.run(*build, "--verbose")
-    assert re.search(r"^\$ \S*rattler-build build .*--recipe", loud.stderr, re.MULTILINE)
+    assert re.search(r"^\$ .*call_rattler_build\.py$", loud.stderr, re.MULTILINE)
     assert "test -e" in loud.stdout
     assert "test -e" in sandbox.run("-v", *build).stdout
     quiet = sandbox.run(*build)

@@ -6,6 +6,7 @@ import pytest
 
 from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.feedstock.planning import plan_request
+from feedstock_gen.feedstock.rendering import render_files
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.versions import in_range
 
@@ -122,3 +123,11 @@ def test_no_quicker_command_is_made_up(sandbox):
     found = estimate(sandbox, "--variant cuda129_nccl --release 1.21.0")
     assert found["cpu_hours"] > 1
     assert found["quicker"] is None
+
+
+def test_the_pythons_of_a_compiled_core_share_one_staging_output(project):
+    asked = Selection(("cuda130_tensorrt",), ("linux-aarch64",), ("3.12", "3.13"))
+    (job,) = plan_request(project, project.recipe(prebuilt=True), asked).jobs
+    one, other = render_files(project.recipes[job.recipe].files(project, job), job.platform)
+    assert job.compiled == "core"
+    assert one.staging == other.staging != []

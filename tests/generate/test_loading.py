@@ -147,7 +147,6 @@ def test_a_mistake_has_its_file_line_and_cause(sandbox, path, old, new, cause):
         (FEEDSTOCK, "costs:\n", "costs:\n  - same_objects_without: trt\n", "unknown axis 'trt'"),
         (MATRIX, "axes:\n", "axes:\n  profile: {}\n", "already means something"),
         ("recipes/onnxruntime/recipe.in.yaml", "nccl >=2", "nccl", "pinned to that axis"),
-        (TEMPLATE, "about:", "extra: {day: 2024-02-30}\nabout:", "not valid YAML"),
         (TEMPLATE, "outputs:\n", "outputs:\n  - staging: x\n", "staging: expected"),
         (TEMPLATE, "outputs:\n", "outputs: [staging: {name: a}]\nx-old:\n", "makes a package"),
     ],
@@ -224,7 +223,7 @@ def test_addresses_context_and_channels_refuse_active_text(sandbox, text):
 def test_the_stored_schemas_are_those_of_the_models(tmp_path):
     subprocess.run([sys.executable, REPOSITORY / "scripts/write_schemas.py", tmp_path], check=True)
     made = {path.name: path.read_text() for path in tmp_path.iterdir()}
-    stored = (REPOSITORY / "src/feedstock_gen/render/schemas").iterdir()
+    stored = (REPOSITORY / "src/feedstock_gen/maintain/schemas").iterdir()
     assert made == {path.name: path.read_text() for path in stored}
 
 

@@ -45,7 +45,10 @@ def assert_renders_its_plan(rattler_build, project, recipe):
             assert raw["recipe"]["package"]["version"] == job.release
             assert variant.get("tensorrt_version", "None") == job.libraries.get("tensorrt", "None")
             python = variant.get("python", "").partition(".*")[0]
-            hashes = [s["sha256"] for s in raw["recipe"].get("source", []) if "sha256" in s]
+            parts = (*raw["recipe"].get("staging_caches", ()), raw["recipe"])
+            hashes = [
+                s["sha256"] for part in parts for s in part.get("source", []) if "sha256" in s
+            ]
             assert hashes == [s.sha256[0] for s in job.sources if s.python in (None, python)]
 
 
@@ -90,6 +93,7 @@ def test_tensorrt_and_cuda_stand_only_under_their_markers(rattler_build):
         string, enabled = recipe["build"]["string"], recipe["context"]["tensorrt_enabled"]
         assert enabled == ("_tensorrt_" in string)
         text = json.dumps([recipe["build"], recipe["requirements"], recipe["tests"]])
+        text += json.dumps([staging["build"] for staging in recipe["staging_caches"]])
         for part in (
             "libnvinfer-devel 11.1.",
             "libnvonnxparser-devel 11.1.",

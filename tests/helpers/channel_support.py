@@ -15,8 +15,7 @@ import zstandard
 
 from feedstock_gen.channels.destinations import destination
 from feedstock_gen.model.reporter import Reporter
-from feedstock_gen.publish.packages import read_packages
-from feedstock_gen.publish.publishing import PublishOptions, publish_packages
+from feedstock_gen.publish.publishing import PublishOptions, publish_packages, read_packages
 from feedstock_gen.tools.cache import Cache
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from feedstock_gen.axis.yaml_text import YamlText
 from feedstock_gen.feedstock import rendering
 from feedstock_gen.feedstock.existing.configs import ConfigStack
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
 from feedstock_gen.feedstock.outputs import RenderedOutput
+from feedstock_gen.tools.yaml_text import YamlText
 
 CUDA_KEY = "cuda_compiler_version"
 HASH = "<hash>"

@@ -9,9 +9,9 @@ from typing import Any
 from feedstock_gen.axis.gate import Gate
 from feedstock_gen.axis.markers import as_expression
 from feedstock_gen.axis.outputs import Output
-from feedstock_gen.axis.yaml_text import KeyPath, YamlText
 from feedstock_gen.feedstock.project import Project
-from feedstock_gen.model.additions import Addition
+from feedstock_gen.model.variants import Addition
+from feedstock_gen.tools.yaml_text import KeyPath, YamlText
 
 # The interpreter that rattler-build takes for a script file when the recipe names none.
 _INTERPRETERS = {".sh": "bash", ".bat": "cmd", ".nu": "nushell", ".py": "python", ".pl": "perl"}

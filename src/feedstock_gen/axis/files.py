@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from feedstock_gen.axis.builds import Draft, Renderer
-from feedstock_gen.axis.yaml_text import YamlText
 from feedstock_gen.feedstock.existing import configs
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
 from feedstock_gen.model.errors import Problem, ProjectError
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import replace_all
+from feedstock_gen.tools.yaml_text import YamlText
 
 # Those for which conda-forge-pinning has compilers.
 _PLATFORMS = (

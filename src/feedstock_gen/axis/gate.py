@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from feedstock_gen.axis.builds import CUDA_KEY, Build, Draft
-from feedstock_gen.axis.yaml_text import YamlText
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools.yaml_text import YamlText
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,8 +12,8 @@ from fnmatch import fnmatchcase
 from feedstock_gen.axis.builds import CUDA_KEY, HASH, Build, Draft, Renderer
 from feedstock_gen.axis.gate import Gate
 from feedstock_gen.axis.outputs import Output
-from feedstock_gen.axis.yaml_text import KeyPath, YamlText
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools.yaml_text import KeyPath, YamlText
 
 _JINJA = re.compile(r"\$\{\{(.*?)\}\}|\{%.*?%\}", re.DOTALL)
 _ACCELERATOR = r"(?:cuda(?:\d+(?:\.\d+)*|_\d+\.\d+)?|cu\d+|gpu)"

@@ -6,7 +6,7 @@ from typing import Any
 
 from feedstock_gen.axis.builds import Build, Draft, Renderer
 from feedstock_gen.axis.gate import Gate
-from feedstock_gen.axis.yaml_text import KeyPath, YamlText
+from feedstock_gen.tools.yaml_text import KeyPath, YamlText
 
 _TRACER = "feedstock-gen-tracer"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from feedstock_gen.axis.contents import Contents
 from feedstock_gen.axis.outputs import Output
-from feedstock_gen.axis.yaml_text import YamlText
+from feedstock_gen.tools.yaml_text import YamlText
 
 # {variable} holds the flags where the axis is on, and is not set elsewhere. rattler-build hands
 # over the text `$PREFIX` as it is, so the line puts the real prefix in.

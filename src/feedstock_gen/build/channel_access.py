@@ -109,7 +109,8 @@ class ChannelAccess:
         missed = {by_url[url].name.normalized for url in by_url.keys() - {r.url for r in offers}}
         added = {}
         # One package there hides all others of its name, so each that is wanted must go along.
-        for record in (each for each in by_url.values() if each.name.normalized in missed):
+        wanted = [each for each in by_url.values() if each.name.normalized in missed]
+        for record in wanted:
             file = f"{record.subdir}/{record.file_name}"
             if not (to / file).exists():
                 link_or_copy(self._file_of(record), to / file)
@@ -117,4 +118,7 @@ class ChannelAccess:
                 if not local_folder(record.url):
                     self.public_urls[(to / file).as_uri()] = redact(record.url)
         if added:
-            indexing.change(to, add=added)
+            # Within one channel the higher version would win, so the later channel's is held back.
+            first = {record.url for record in asked.strict_offers(asked.channels, missed, platform)}
+            later = [record.file_name for record in wanted if record.url not in first]
+            indexing.change(to, add=added, demoted=later)

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from feedstock_gen.build import rattler, shards
-from feedstock_gen.build.log import BuildLog
+from feedstock_gen.build.log import BuildLog, CacheClash, NetworkDown, Unresolved
 from feedstock_gen.build.preflight import parallel_jobs
 from feedstock_gen.build.requirements import requirements_of
 from feedstock_gen.build.results import CacheUse
@@ -21,6 +21,7 @@ from feedstock_gen.feedstock import toolchain
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.tools.files import write_private
+from feedstock_gen.tools.machine import host_platform
 
 # The user's settings that reach the build script, which rattler-build would otherwise hide.
 _PASSED_ON = ("CCACHE_", "FEEDSTOCK_TUNING", "FEEDSTOCK_PROFILE")
@@ -110,6 +111,37 @@ def cache_use(workspace: Workspace) -> CacheUse | None:
     return CacheUse(hits, counts["cache_miss"]) if hits or counts["cache_miss"] else None
 
 
+def _explained(workspace: Workspace, failure: Unresolved) -> WorkError:
+    """Finds the reason by solving again, now with the packages that the job has made."""
+    session, job, outputs = workspace.session, workspace.job, workspace.recipe.outputs
+    if session.solver.is_offline:
+        return NetworkDown(failure.message, failure.hint)
+    made = [output for output in outputs if (workspace.channel / output.file).exists()]
+    solver = session.solver.with_first(workspace.channel)
+    for output in (each for each in outputs if each not in made):
+        for kind, platform in {"build": host_platform(), "host": job.platform}.items():
+            listed = output.recipe.get("requirements", {}).get(kind, ())
+            pinned = {
+                each.get("pin_subpackage", {}).get("name")
+                for each in listed
+                if isinstance(each, dict)
+            }
+            specs = [*output.specs(kind)[-1], *(each.name for each in made if each.name in pinned)]
+            solution = session.solve(job, specs, platform, solver)
+            # A sibling that is yet to be built is no reason.
+            if solution.conflict:
+                cause = (
+                    f"the {kind} requirements of {output.name} do not solve:\n{solution.conflict}"
+                )
+                return WorkError(f"{failure.message}\n{cause}", failure.hint)
+    hint = (
+        "The listed requirements solve. Look at the run exports of the build requirements, the "
+        "network, and the disk. If other builds ran at the same time, give them a "
+        "RATTLER_CACHE_DIR each."
+    )
+    return CacheClash(failure.message, f"{hint} {failure.hint}")
+
+
 def run(workspace: Workspace, log: BuildLog) -> None:
     """Leaves the job's packages in the workspace's channel. A shard only fills the cache."""
     session, job, options = workspace.session, workspace.job, workspace.options
@@ -127,10 +159,12 @@ def run(workspace: Workspace, log: BuildLog) -> None:
         )
     settings = _settings(workspace, jobs, _own_ccache(workspace, log.reporter))
     build = partial(rattler.build, workspace, log, _write_toolchain(workspace, settings), jobs)
-    if options.shard:
-        return shards.compile_share(workspace, options.shard, build, log)
     try:
+        if options.shard:
+            return shards.compile_share(workspace, options.shard, build, log)
         build(False)
+    except Unresolved as failure:
+        raise _explained(workspace, failure) from None
     except WorkError as failure:
         if options.tuning and _compiling_tools(workspace) and type(failure) is WorkError:
             failure.hint += (

@@ -20,6 +20,7 @@ from ruamel.yaml import YAML
 
 from feedstock_gen.channels import solver
 from feedstock_gen.channels.programs import environment_with
+from feedstock_gen.model.platforms import FACTS
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
 
@@ -90,7 +91,7 @@ def _is_foreign_program(path: Path) -> bool:
         return False
     with path.open("rb") as stream:
         try:
-            return bool(ELFFile(stream)["e_machine"] == "EM_AARCH64")
+            return bool(ELFFile(stream)["e_machine"] == FACTS[PLATFORM].elf_machine)
         except ELFError:
             return False
 

@@ -44,6 +44,10 @@ class CacheClash(WorkError):
     """
 
 
+class Unresolved(WorkError):
+    """rattler-build could not make a build's environment. Its library does not say why."""
+
+
 def _shortened(line: str) -> str:
     if "/bld/rattler-build_" not in line:
         return line
@@ -136,6 +140,8 @@ class BuildLog:
             map(_NO_NETWORK.search, self.tail)
         ):
             raise NetworkDown(f"{what}\n{self._excerpt()}", hint)
+        if self.tail and self.tail[-1] == "Error: Failed to resolve dependencies":
+            raise Unresolved(f"{what}\n{self._excerpt()}", hint)
         if self.clashed:
             advice = "If other builds ran at the same time, give them a RATTLER_CACHE_DIR each."
             raise CacheClash(f"{what}\n{self._excerpt()}", f"{advice} {hint}")

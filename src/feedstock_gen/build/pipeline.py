@@ -149,9 +149,7 @@ def run(workspace: Workspace, reporter: Reporter) -> Result:
         try:
             packages = _make_packages(workspace, facts, log)
         except CacheClash:
-            reporter.warn(
-                "a package could not be installed from rattler's cache; starting once more"
-            )
+            reporter.warn("an environment could not be made; starting once more")
             packages = _make_packages(workspace, facts, log)
         except NetworkDown:
             if workspace.recipe.names_channels:

@@ -95,7 +95,9 @@ def test(
     index: int | None = None,
 ) -> None:
     """Runs one of a package's tests, or all. `failure` opens the error if one fails."""
-    options = {"package": str(package), "channel": workspace.access.urls(channels)}
-    _call(
-        workspace, log, failure, "test", options | ({} if index is None else {"index": index}), {}
+    options: dict[str, Any] = {"package": str(package), "channel": workspace.access.urls(channels)}
+    options |= {} if index is None else {"index": index}
+    cache = package_cache.view_without(
+        package.name.rsplit("-", 2)[0], workspace.root / "test-cache"
     )
+    _call(workspace, log, failure, "test", options, {"RATTLER_CACHE_DIR": str(cache)})

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import url2pathname
 
-from feedstock_gen.channels.repodata_text import parse, records_of
+from feedstock_gen.channels.repodata import parse, records_of
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.secrets import redact
 

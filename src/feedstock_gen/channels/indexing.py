@@ -40,12 +40,14 @@ def change(
     *,
     add: Mapping[str, Path] | None = None,
     take_out: Mapping[str, Path | None] | None = None,
+    demoted: Iterable[str] = (),
 ) -> list[Path]:
     """Adds and takes out packages, all or none, and reads no package that is indexed already.
 
     The keys are paths in the channel, such as `linux-64/a-1.0-cpu_0.conda`. `add` gives the file to
     copy there, which may be that very file. `take_out` gives where the old file goes, or None to
-    delete it. A path may be in both.
+    delete it. A path may be in both. The solver takes an added file that is named in `demoted`
+    only where no other fits.
 
     A subdir with no index yet gets one of all that it holds. The files there that turn out to be
     no whole package are left out, and returned.
@@ -66,6 +68,8 @@ def change(
             continue
         index, gone = read_index(folder), _in_subdir(take_out, subdir)
         added = {name: entry_of(add[f"{subdir}/{name}"]) for name in _in_subdir(add, subdir)}
+        for name in added.keys() & demoted:
+            added[name]["track_features"] = "demoted"
         for path in package_paths(folder) if is_new else ():
             if path.name not in (*added, *gone):
                 try:

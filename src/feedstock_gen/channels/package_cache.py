@@ -6,6 +6,7 @@ its own: in the usual one, it would replace a package while a native build is in
 """
 
 import os
+import shutil
 from pathlib import Path
 
 import platformdirs
@@ -23,6 +24,22 @@ def cross_root(platform: str) -> Path | None:
 def packages(platform: str) -> Path:
     """The folder with the packages that work for `platform` has unpacked."""
     return (cross_root(platform) or _root()) / "pkgs"
+
+
+def view_without(name: str, folder: Path) -> Path:
+    """Makes `folder` a RATTLER_CACHE_DIR that has all of the usual one but for one package.
+
+    rattler-build reads a package's tests from the cache if a build of that file name lies there,
+    whatever its content.
+    """
+    shutil.rmtree(folder, ignore_errors=True)
+    (folder / "pkgs").mkdir(parents=True)
+    (_root() / "repodata").mkdir(parents=True, exist_ok=True)
+    (folder / "repodata").symlink_to(_root() / "repodata")
+    for entry in (_root() / "pkgs").glob("[!.]*"):
+        if entry.name.rsplit("-", 2)[0] != name:
+            (folder / "pkgs" / entry.name).symlink_to(entry)
+    return folder
 
 
 def _root() -> Path:

@@ -63,8 +63,7 @@ def publish(
     """Verify the built packages, and add them to a channel."""
     from feedstock_gen.channels.destinations import destination
     from feedstock_gen.cli.progress import progress
-    from feedstock_gen.publish.packages import read_packages
-    from feedstock_gen.publish.publishing import PublishOptions, publish_packages
+    from feedstock_gen.publish.publishing import PublishOptions, publish_packages, read_packages
     from feedstock_gen.tools.cache import Cache
 
     project = options.open_project(context, needs_jobs=False)

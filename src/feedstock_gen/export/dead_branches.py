@@ -9,10 +9,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from feedstock_gen.export.branch_probe import BranchProbe, Builds
+from feedstock_gen.tools.yaml_text import YamlText
 
 _SUBSTITUTION = re.compile(r"\$\{\{ *(.*?) *\}\}")
 # An empty script is not the same as none, for which rattler-build runs build.sh.
@@ -45,8 +45,8 @@ def _is_empty(node: Node) -> bool:
 class _Pass:
     """Finds edits that do not overlap. What they uncover is left to the next pass."""
 
-    def __init__(self, text: str, probe: BranchProbe) -> None:
-        self.text, self.probe = text, probe
+    def __init__(self, yaml: YamlText, probe: BranchProbe) -> None:
+        self.yaml, self.text, self.probe = yaml, yaml.text, probe
 
     def constant(self, condition: str, builds: Builds) -> bool | None:
         holds = self.probe.where(condition)
@@ -86,23 +86,11 @@ class _Pass:
             return f'"{value}"' if is_whole else value
         return f"${{{{ {_source(expression, side)} }}}}"
 
-    def line_start(self, node: Node) -> int:
-        return self.text.rfind("\n", 0, node.start_mark.index) + 1
-
     def line_end(self, node: Node) -> int:
-        while not isinstance(node, ScalarNode) and node.value:
-            last = node.value[-1]
-            node = last[1] if isinstance(last, tuple) else last
-        end = len(self.text[: node.end_mark.index].rstrip())
-        return self.text.index("\n", end) + 1
-
-    def with_comments(self, start: int) -> int:
-        """Moves the start of a line up over the comment lines that stand directly before it."""
-        comments = re.search(r"(?:^ *#.*\n)*\Z", self.text[:start], re.MULTILINE)
-        return comments.start() if comments else start
+        return self.yaml.line_end(node) + 1
 
     def removal(self, first: Node, last: Node) -> _Edit:
-        return _Edit(self.with_comments(self.line_start(first)), self.line_end(last))
+        return _Edit(self.yaml.above_comments(self.yaml.line_start(first)), self.line_end(last))
 
     def without(self, parent: Node, removals: Sequence[_Edit]) -> Iterator[_Edit]:
         if len(removals) < len(parent.value):
@@ -115,19 +103,20 @@ class _Pass:
 
     def unwrapped(self, item: Node, branch: Node) -> _Edit:
         """Puts a branch in the place of its `if`."""
-        start = self.line_start(item)
+        start = self.yaml.line_start(item)
         dash = self.text[start : item.start_mark.index]
         if isinstance(branch, ScalarNode):
             lines = dash + self.text[branch.start_mark.index : self.line_end(branch)]
         else:
             is_list = isinstance(branch, SequenceNode)
-            first = self.line_start(branch)
+            first = self.yaml.line_start(branch)
             body = self.text[
-                self.with_comments(first) if is_list else first : self.line_end(branch)
+                self.yaml.above_comments(first) if is_list else first : self.line_end(branch)
             ]
-            lines = textwrap.indent(
-                textwrap.dedent(body), " " * (len(dash) - 2 if is_list else len(dash))
-            )
+            # A comment may be indented less than its lines, so textwrap.dedent would not do.
+            depth = len(self.text[first:]) - len(self.text[first:].lstrip(" "))
+            body = re.sub(rf"^ {{1,{depth}}}", "", body, flags=re.MULTILINE)
+            lines = textwrap.indent(body, " " * (len(dash) - 2 if is_list else len(dash)))
             lines = lines if is_list else dash + lines[len(dash) :]
         return _Edit(start, self.line_end(item), lines)
 
@@ -176,8 +165,8 @@ class _Pass:
             if new != old:
                 yield _Edit(node.start_mark.index, node.end_mark.index, new)
                 # A comment above it is about the choice that is gone.
-                start = self.line_start(node)
-                yield _Edit(self.with_comments(start), start)
+                start = self.yaml.line_start(node)
+                yield _Edit(self.yaml.above_comments(start), start)
 
     def scalar_text(self, node: Node) -> str:
         return self.text[node.start_mark.index : node.end_mark.index]
@@ -185,10 +174,8 @@ class _Pass:
 
 def without_dead_branches(recipe: str, probe: BranchProbe) -> str:
     """`recipe` is in block style throughout, and ends with a line break."""
-    while True:
-        root = YAML(typ="safe", pure=True).compose(recipe)
-        edits = list(_Pass(recipe, probe).edits(root, probe.builds))
-        if not edits:
-            return recipe
+    yaml = YamlText(recipe)
+    while edits := list(_Pass(yaml, probe).edits(yaml.root, probe.builds)):
         for edit in sorted(edits, key=lambda edit: edit.start, reverse=True):
-            recipe = recipe[: edit.start] + edit.text + recipe[edit.end :]
+            yaml = yaml.spliced(edit.start, edit.end, edit.text)
+    return yaml.text

@@ -157,9 +157,12 @@ def render(
             [list(group) for group in config.zip_keys] or None,
         )
         results = _parsed(recipe).render(variants, rattler_build.RenderConfig(platform=target))
-    outputs = (_output(result, platform) for result in results)
-    # An output comes again for each value of a key that only its siblings use.
-    return list(dict.fromkeys(outputs))
+    found: list[RenderedOutput] = []
+    for output in (_output(result, platform) for result in results):
+        # An output comes again for each value of a key that only its siblings use.
+        if not any(each == output and each.recipe == output.recipe for each in found):
+            found.append(output)
+    return found
 
 
 def render_files(files: Mapping[str, str], platform: str) -> list[RenderedOutput]:

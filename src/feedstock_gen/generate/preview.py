@@ -85,7 +85,7 @@ def _node(value: Any, representer: Any) -> Node:
 def _text_of(document: CommentedMap) -> str:
     """Writes with the emitter in C, which drops comments but is many times faster."""
     stream = io.StringIO()
-    YAML(typ="safe").serialize(_node(document, round_trip.Representer()), stream)
+    YAML(typ="safe").serialize(_node(document, round_trip.representer()), stream)
     return stream.getvalue()
 
 

@@ -50,7 +50,7 @@ def load(text: str, file: str) -> CommentedMap:
     """Gives a document that the caller may change. `file` is its path, for errors."""
     try:
         document: CommentedMap = unshared(_parsed(text))
-    except (YAMLError, ValueError) as error:  # a ValueError for a date such as 2024-02-30
+    except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"not valid YAML: {getattr(error, 'problem', error)}"
         raise ProjectError([Problem(file, mark.line + 1 if mark else 1, cause)]) from None

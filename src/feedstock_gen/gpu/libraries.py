@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from feedstock_gen.gpu.findings import Findings, cuda_in
-from feedstock_gen.gpu.limits import Limit, limit_of
+from feedstock_gen.gpu.toolkit import Limit, limit_of
 from feedstock_gen.model.catalog import Library, LibraryFile, LibraryRelease
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.feedstock import LibraryNeed

@@ -1,17 +1,40 @@
 """What a CUDA release demands of the host compiler and allows of GPU architectures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 from feedstock_gen.gpu.findings import Findings
-from feedstock_gen.gpu.limits import Limit, limit_of
 from feedstock_gen.model.feedstock import Release
 from feedstock_gen.model.machines import arch_number, sorted_archs
 from feedstock_gen.model.variants import Variants
-from feedstock_gen.model.versions import in_range, major, version_key
+from feedstock_gen.model.versions import in_range, major, short, version_key
 
 # Up to CUDA 12, Jetsons and Arm servers have a toolkit each. Only the servers' is built with here.
 _FIRST_CUDA_FOR_ALL_ARM = 13
+
+
+@dataclass(frozen=True)
+class Limit:
+    value: str
+    release: str
+    """The release that the catalog gives it for."""
+    is_assumed: bool
+
+    def warning(self, what: str, title: str) -> str:
+        """`what` names the limit and the release that lacks it: `the glibc of TensorRT 11.4.1`."""
+        return f"{what} is unknown; taking {self.value}, as for {title} {short(self.release)}"
+
+
+def limit_of(version: str, values: Mapping[str, str | None]) -> Limit | None:
+    """The limit of `version`, or else that of the nearest earlier release that has one.
+
+    A limit that nobody wrote down for a release has rarely gone away with it.
+    """
+    for release in sorted(values, key=version_key, reverse=True):
+        if (value := values[release]) and version_key(release) <= version_key(version):
+            return Limit(value, release, is_assumed=release != version)
+    return None
 
 
 def toolkit_limit(

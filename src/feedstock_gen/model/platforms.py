@@ -78,6 +78,7 @@ FACTS = {
     )
 }
 PLATFORMS = tuple(name for name, facts in FACTS.items() if facts.built_here)
+BY_MACHINE = {str(FACTS[name].machine): name for name in PLATFORMS}
 
 
 def any_platform_name(text: str) -> str:

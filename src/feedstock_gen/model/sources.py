@@ -22,9 +22,10 @@ from feedstock_gen.model.fields import (
     Version,
 )
 from feedstock_gen.model.naming import is_free_threaded, python_order
+from feedstock_gen.model.platforms import BY_MACHINE
 from feedstock_gen.model.versions import version_key
 
-_LINUX = re.compile(r"((?:many)?linux\d*)(?:_(\d+)_(\d+))?_(x86_64|aarch64)")
+_LINUX = re.compile(rf"((?:many)?linux\d*)(?:_(\d+)_(\d+))?_({'|'.join(BY_MACHINE)})")
 _LEGACY_GLIBC = {"manylinux2014": "2.17", "manylinux2010": "2.12", "manylinux1": "2.5"}
 
 
@@ -68,7 +69,7 @@ def wheel_tags(file_name: str) -> WheelTags | None:
     ]
     glibcs = [f"{m[2]}.{m[3]}" if m[2] else _LEGACY_GLIBC.get(m[1]) for _, m in usable]
     return WheelTags(
-        platform="linux-64" if usable[0][1][4] == "x86_64" else "linux-aarch64",
+        platform=BY_MACHINE[usable[0][1][4]],
         python=min(pythons, key=python_order, default=None),
         # Of several tags the strictest is the safe one.
         glibc=max(filter(None, glibcs), key=version_key, default=None),

@@ -1,8 +1,10 @@
 """The schema of `variants/*.yaml`. The files' keys are merged, so their names are free."""
 
 from collections.abc import Collection
+from typing import Annotated
 
-from feedstock_gen.model.additions import Addition
+from pydantic import Field
+
 from feedstock_gen.model.catalog import ArchSupport, Library, Toolkit
 from feedstock_gen.model.ci import Ci
 from feedstock_gen.model.fields import (
@@ -14,6 +16,7 @@ from feedstock_gen.model.fields import (
     Cuda,
     Data,
     Format,
+    Identifier,
     Many,
     Marker,
     Name,
@@ -21,6 +24,8 @@ from feedstock_gen.model.fields import (
     Prose,
     Python,
     Version,
+    Word,
+    matching,
 )
 from feedstock_gen.model.machines import Gpu
 from feedstock_gen.model.naming import Variant
@@ -42,6 +47,20 @@ class Axis(Data):
     """Out of the matrix, and built only when asked for by name."""
     library: Name | None = None
     """The catalog from which the engine picks a release for this axis."""
+
+
+CMakeFlag = Annotated[
+    str, matching(r"-D\w+=(\$PREFIX)?[\w./+-]*", "a flag such as -DUSE_X=ON or -DX_HOME=$PREFIX")
+]
+
+
+class Addition(Data):
+    host: Annotated[Many[Word], Field(min_length=1)]
+    """The host requirements of each output that is compiled with CUDA."""
+    variant_key: Identifier | None = None
+    """The axis's name, if left out. A key with a package's name would pin that package."""
+    cmake_args: dict[Name, Many[CMakeFlag]] = {}
+    """By recipe of the project: the flags for any feedstock that makes one of its packages."""
 
 
 class Variants(Data):

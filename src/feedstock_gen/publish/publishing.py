@@ -1,25 +1,25 @@
 """`publish`: verifies a folder's packages, and adds to a channel those that it lacks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Any, Literal
 
 from feedstock_gen.build.installability import warning_of, why_not_installable
 from feedstock_gen.channels import indexing
 from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.channels.destinations import Destination
-from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.channels.packages import PackageFile, packages_in
 from feedstock_gen.channels.repodata import Entry
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check
-from feedstock_gen.model.errors import InputError, WorkError
+from feedstock_gen.model.errors import FeedstockError, InputError, WorkError
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.publish.gpu_builds import incomplete_releases
-from feedstock_gen.publish.packages import needs_license
-from feedstock_gen.publish.rebuilds import difference
+from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import sha256_of
+from feedstock_gen.verify.archive import read_archive
 from feedstock_gen.verify.registry import archive_checks
 
 Status = Literal["published", "unchanged", "skipped", "held back"]
@@ -76,6 +76,26 @@ class _Listing:
         return self.entries | {package.file: package.info("index.json") for package in packages}
 
 
+def read_packages(folder: Path) -> list[PackageFile]:
+    packages = [PackageFile.read(path) for path in sorted(packages_in(folder))]
+    for package in packages:
+        if package.path.name != Path(package.file).name:
+            raise WorkError(
+                f"{package.path} holds the package {package.file}",
+                "Give it that name, or remove it.",
+            )
+    files = [package.file for package in packages]
+    if twice := [str(package.path) for package in packages if files.count(package.file) > 1]:
+        raise WorkError(f"the same package is in two places: {', '.join(twice)}", "Remove one.")
+    return packages
+
+
+def needs_license(project: Project, package: PackageFile) -> bool:
+    """The package's name counts beside its recipe, since another tool may have made it."""
+    maker = project.recipes.get(package.recipe or "")
+    return any(r.feedstock.needs_license for r in (maker, *project.makers_of(package.name)) if r)
+
+
 def _verify(project: Project, packages: Sequence[PackageFile], reporter: Reporter) -> None:
     failures = []
     for package in packages:
@@ -88,6 +108,35 @@ def _verify(project: Project, packages: Sequence[PackageFile], reporter: Reporte
             "\n".join(["these packages fail `verify`:", *failures]),
             f"{_NOTHING} Build them again, or remove them.",
         )
+
+
+_SHOWN = 3
+
+
+def _installed(path: Path) -> Iterator[tuple[str, Any]]:
+    """Yields all that decides what an installer or a dependent build makes of a package."""
+    # This comes first, because it refuses an archive that is too large to read safely.
+    members = read_archive(path, Cache.at().work).members
+    package = PackageFile.read(path)
+    listed = (package.info("paths.json") or {}).get("paths", ())
+    prefixes = {e["_path"]: (e.get("prefix_placeholder"), e.get("file_mode")) for e in listed}
+    for name, member in members.items():
+        yield name, (member.sha256, member.link, member.executable, prefixes.get(name))
+    yield from package.metadata.items()
+
+
+def difference(ours: Path, published: Path) -> str | None:
+    """Says how two packages differ. Their times, recipes and about.json do not count."""
+    try:
+        before = dict(_installed(published))
+    except FeedstockError:
+        return "the published file is not a sound package"
+    now = dict(_installed(ours))
+    names = sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
+    if not names:
+        return None
+    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
+    return f"it differs in {', '.join(names[:_SHOWN])}{more}"
 
 
 def _compare(package: PackageFile, destination: Destination, listing: _Listing) -> Result:

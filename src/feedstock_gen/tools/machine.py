@@ -14,6 +14,7 @@ import psutil
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.machines import HERE, Gpu, Machine, gpu_of_arch, parse_machine
+from feedstock_gen.model.platforms import BY_MACHINE
 from feedstock_gen.tools import process
 
 GB = 2**30
@@ -23,12 +24,12 @@ _CAPABILITY_ATTRIBUTES = (75, 76)  # the driver's numbers for its major and its 
 
 
 def host_platform() -> str:
-    if platform.system() != "Linux" or platform.machine() not in ("x86_64", "aarch64"):
+    if platform.system() != "Linux" or platform.machine() not in BY_MACHINE:
         raise InputError(
             f"packages are built on Linux, and this is {platform.system()} {platform.machine()}",
             "`render`, `matrix` and `catalog` work here; build in CI or in a container.",
         )
-    return "linux-64" if platform.machine() == "x86_64" else "linux-aarch64"
+    return BY_MACHINE[platform.machine()]
 
 
 def _words(path: Path) -> list[str]:

@@ -26,14 +26,14 @@ class _Constructor(RoundTripConstructor):
         return value or None
 
 
-class Representer(RoundTripRepresenter):
+class _Representer(RoundTripRepresenter):
     def represent_typed(self, value: Typed) -> Any:
         return self.represent_scalar(value.tag, str(value))
 
 
 for _kind in ("bool", "float", "int", "null", "timestamp"):
     _Constructor.add_constructor(f"tag:yaml.org,2002:{_kind}", _Constructor.construct_typed)
-Representer.add_representer(Typed, Representer.represent_typed)
+_Representer.add_representer(Typed, _Representer.represent_typed)
 
 
 def unshared(node: Any) -> Any:
@@ -74,11 +74,16 @@ def load(text: str) -> CommentedMap:
 
 def _yaml() -> YAML:
     yaml = YAML()
-    yaml.Constructor, yaml.Representer = _Constructor, Representer
+    yaml.Constructor, yaml.Representer = _Constructor, _Representer
     yaml.preserve_quotes = True
     yaml.width = 4096
     yaml.indent(mapping=2, sequence=4, offset=2)
     return yaml
+
+
+def representer() -> Any:
+    """Gives what turns a loaded value into a node of YAML."""
+    return _yaml().representer
 
 
 def emit(document: CommentedMap) -> str:

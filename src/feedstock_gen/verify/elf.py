@@ -13,10 +13,11 @@ import lz4.block
 import zstandard
 from elftools.elf.elffile import ELFFile
 
+from feedstock_gen.model.platforms import FACTS
 from feedstock_gen.model.versions import version_key
 
 MAGIC = b"\x7fELF"
-_PLATFORMS = {"EM_X86_64": "linux-64", "EM_AARCH64": "linux-aarch64"}
+_PLATFORMS = {facts.elf_machine: name for name, facts in FACTS.items() if facts.built_here}
 _EXECUTE = 1
 _WEAK = 2
 _MOST_ENTRIES = 4096

@@ -104,9 +104,11 @@ def _nearest(rows: Zipped, own: Row) -> Row:
 
 
 def _under(planned: dict[str, list[Row]], layers: Sequence[Zipped]) -> Iterator[list[Row]]:
-    """Yields what is left of each layer's groups, and joins to ours those that are zipped to them.
+    """Adds the keys of `layers` that the plan does not decide. An earlier layer wins a key.
 
-    Of `layers`, an earlier one keeps a key from a later one.
+    A key that is zipped to a planned one joins that group in `planned`: with
+    `zip_keys: [[python, numpy]]`, each planned Python's row gets its numpy. Every other group of
+    zipped keys is yielded as its rows.
     """
     group_with = {key: name for name, rows in planned.items() for row in rows for key in row}
     taken = {*group_with, "python", *ON_DEMAND}

@@ -126,8 +126,8 @@ def _source_entry(source: JobSource, local: bool) -> dict[str, Any]:
     return entry | {"target_directory": source.name}
 
 
-def source_entries(jobs: Sequence[Job], local: bool) -> list[tuple[JobSource, dict[str, Any]]]:
-    """Gives each source with its entry. With `local`, all are files in the sources/ folder."""
+def source_entries(jobs: Sequence[Job], local: bool) -> list[dict[str, Any]]:
+    """With `local`, every source is a file that was put into the project's sources/ folder."""
     users: dict[JobSource, list[Place]] = {}
     for job in jobs:
         for source in job.sources:
@@ -138,5 +138,5 @@ def source_entries(jobs: Sequence[Job], local: bool) -> list[tuple[JobSource, di
         tests = _selecting(places, _places(jobs))
         tests += [_is_python(source.python, pythons)] if source.python else []
         entry = _source_entry(source, local)
-        entries.append((source, {"if": " and ".join(tests), "then": entry} if tests else entry))
+        entries.append({"if": " and ".join(tests), "then": entry} if tests else entry)
     return entries

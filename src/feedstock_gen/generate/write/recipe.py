@@ -48,7 +48,6 @@ class _Renderer:
             for name, axis in self.axes.items()
             if not axis.library and any(name in job.libraries for job in self.jobs)
         ]
-        self.python_sources: list[dict[str, Any]] = []
         self.document = recipe_document.load(recipe.template, recipe.template_path)
         # Named without its suffix, the script is build.bat on Windows and build.sh elsewhere.
         has_batch_file = "win" in self.systems and (recipe.folder / "build.bat").is_file()
@@ -127,9 +126,6 @@ class _Renderer:
             put_first(section(build, "variant"), {"down_prioritize_variant": jinja(priority)})
         if per_python:
             _add_skips(build, conditions.python_skips(self.plan))
-            if self.python_sources:
-                prepend(node, "source", copy.deepcopy(self.python_sources))
-                node.move_to_end("package", last=False)
         if "string" not in build:
             put_first(build, {"string": self.build_string(per_python)})
         # In each output, since rattler-build 0.63 drops a shared number where there is staging.
@@ -168,21 +164,6 @@ class _Renderer:
             for node in packages:
                 section(node, "build", "package", "source").setdefault("string", string)
 
-    def add_sources(self, local: bool) -> None:
-        """A source for one Python would make a staging output run for each, so it stays out."""
-        document = self.document
-        staging = [node for node in document.get("outputs", ()) if "staging" in node]
-        hosts = (node.get("requirements", {}).get("host", ()) for node in staging)
-        is_shared = bool(staging) and not any("python" in host for host in hosts)
-        shared: list[dict[str, Any]] = []
-        for source, entry in conditions.source_entries(self.jobs, local):
-            (self.python_sources if source.python and is_shared else shared).append(entry)
-        if shared:
-            if "source" not in document:
-                section(document, "source", "context", "package", "recipe")
-                document["source"] = None
-            prepend(document, "source", shared)
-
     def add_outputs(self) -> None:
         document = self.document
         if "outputs" in document:
@@ -213,7 +194,11 @@ class _Renderer:
         put_first(
             section(document, "context", "schema_version"), {**context, **generated, **context}
         )
-        self.add_sources(local_sources)
+        if sources := conditions.source_entries(self.jobs, local_sources):
+            if "source" not in document:
+                section(document, "source", "context", "package", "recipe")
+                document["source"] = None
+            prepend(document, "source", sources)
         self.add_outputs()
         build = section(document, "build", "context", "package", "recipe", "source")
         _add_skips(build, conditions.recipe_skips(self.project, self.recipe, self.plan))

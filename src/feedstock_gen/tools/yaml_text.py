@@ -57,11 +57,11 @@ class YamlText:
     text: str
 
     @cached_property
-    def _root(self) -> Any:
+    def root(self) -> Any:
         return YAML(typ="safe", pure=True).compose(self.text)
 
     def _node(self, path: KeyPath) -> Any:
-        node = self._root
+        node = self.root
         for step in path:
             node = _children(node).get(step)
         return node
@@ -90,7 +90,7 @@ class YamlText:
         node, parent = self._node(path), self._node(path[:-1])
         if self.has(path):
             written = self._scalar_like(node, value, flow=parent.flow_style)
-            return self._spliced(node.start_mark.index, self._end(node), written)
+            return self.spliced(node.start_mark.index, self._end(node), written)
         if _is_empty(parent):
             return self.with_value(path[:-1], {path[-1]: value})
         if node is None:
@@ -122,13 +122,13 @@ class YamlText:
         node = self._node(path)
         if self._node(path[:-1]).flow_style:
             start, end = node.start_mark.index, self._end(node)
-            return self._spliced(start, end, flow_form % self.text[start:end])
+            return self.spliced(start, end, flow_form % self.text[start:end])
         key = self._key(path)
-        start, end = self.text.index(":", key.end_mark.index) + 1, self._line_end(node)
+        start, end = self.text.index(":", key.end_mark.index) + 1, self.line_end(node)
         step = self._dashes if lead == "-" else 2
         first, newline, rest = self.text[start:end].partition("\n")
         moved = f"{lead}{first}{newline}{textwrap.indent(rest, '  ')}"
-        return self._spliced(start, end, f"\n{' ' * (key.start_mark.column + step)}{moved}")
+        return self.spliced(start, end, f"\n{' ' * (key.start_mark.column + step)}{moved}")
 
     @cached_property
     def _dashes(self) -> int:
@@ -154,18 +154,26 @@ class YamlText:
     def _end_of_line(self, index: int) -> int:
         return index + len(self.text[index:].partition("\n")[0])
 
-    def _line_end(self, node: Any) -> int:
+    def line_start(self, node: Any) -> int:
+        return self.text.rfind("\n", 0, node.start_mark.index) + 1
+
+    def above_comments(self, start: int) -> int:
+        """Moves the start of a line up over the comment lines that stand directly before it."""
+        comments = re.search(r"(?:^ *#.*\n)*\Z", self.text[:start], re.MULTILINE)
+        return comments.start() if comments else start
+
+    def line_end(self, node: Any) -> int:
         return self._end_of_line(self._end(node))
 
-    def _spliced(self, start: int, end: int, text: str) -> "YamlText":
+    def spliced(self, start: int, end: int, text: str) -> "YamlText":
         return YamlText(self.text[:start] + text + self.text[end:])
 
     def _block(self, value: Any, column: int) -> str:
         return textwrap.indent(_emitted(value, flow=False, dashes=self._dashes), " " * column)
 
     def _with_lines_after(self, node: Any, lines: str) -> "YamlText":
-        end = self._line_end(node)
-        return self._spliced(end, end, f"\n{lines}")
+        end = self.line_end(node)
+        return self.spliced(end, end, f"\n{lines}")
 
     def _scalar_like(self, node: Any, value: str, *, flow: bool) -> str:
         """Spells `value` for the place of `node`, in the same quotes where it can be."""
@@ -176,17 +184,17 @@ class YamlText:
     def _appended_in_flow(self, node: Any, more: Any) -> "YamlText":
         inner = _emitted(more, flow=True)[1:-1]
         if not node.value:
-            return self._spliced(node.start_mark.index + 1, node.start_mark.index + 1, inner)
+            return self.spliced(node.start_mark.index + 1, node.start_mark.index + 1, inner)
         last = node.value[-1]
         end = self._entry_end(*last) if isinstance(node, MappingNode) else self._end(last)
-        return self._spliced(end, end, f", {inner}")
+        return self.spliced(end, end, f", {inner}")
 
     def _with_entry(self, mapping: Any, key: str, value: Any) -> "YamlText":
         if mapping.flow_style:
             return self._appended_in_flow(mapping, {key: value})
         first = mapping.value[0][0].start_mark
         lines = self._block({key: value}, first.column)
-        gap = "\n" if mapping is self._root else ""
+        gap = "\n" if mapping is self.root else ""
         earlier = None
         for entry in mapping.value:
             if _goes_before(key, entry[0].value):
@@ -194,17 +202,17 @@ class YamlText:
             earlier = entry
         if earlier is None:
             moved = f"{lines.lstrip()}\n{gap}{' ' * first.column}"
-            return self._spliced(first.index, first.index, moved)
+            return self.spliced(first.index, first.index, moved)
         end = self._end_of_line(self._entry_end(*earlier))
-        return self._spliced(end, end, f"\n{gap}{lines}")
+        return self.spliced(end, end, f"\n{gap}{lines}")
 
     def _with_filled_key(self, path: KeyPath, value: Any) -> "YamlText":
         key = self._key(path)
         start, end = key.start_mark.index, self._entry_end(key, self._node(path))
         if self._node(path[:-1]).flow_style:
-            return self._spliced(start, end, _emitted({key.value: value}, flow=True)[1:-1])
+            return self.spliced(start, end, _emitted({key.value: value}, flow=True)[1:-1])
         first, newline, rest = self._block({key.value: value}, key.start_mark.column).partition(
             "\n"
         )
         comment = self.text[end : self._end_of_line(end)]
-        return self._spliced(start, end + len(comment), f"{first.lstrip()}{comment}{newline}{rest}")
+        return self.spliced(start, end + len(comment), f"{first.lstrip()}{comment}{newline}{rest}")
