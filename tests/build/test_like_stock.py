@@ -277,3 +277,39 @@ def test_a_program_that_is_gone_from_the_cache_is_installed_again(tmp_path):
     shutil.rmtree(program.parent)
     environment_with(["patchelf"], cache)
     subprocess.run([program, "--version"], check=True)
+
+
+def feedstock_with_channel_sources(bench, recipe):
+    shutil.rmtree(bench.root / "variants", ignore_errors=True)
+    indexing.index(bench.root / "base")
+    bench.write(
+        ".ci_support/linux_64_.yaml", f"channel_sources: ['{(bench.root / 'base').as_uri()}']"
+    )
+    bench.write("recipe/recipe.yaml", recipe)
+
+
+def test_an_earlier_build_does_not_replace_a_sibling_that_is_needed_indirectly(bench):
+    make_package(bench.root / "base", "plug", depends=["lib"])
+    make_package(bench.root / "base", "lib", version="0.1")
+    for version in ("2.0", "1.0"):
+        recipe = f"""recipe: {{name: lib, version: '{version}'}}
+outputs:
+  - package: {{name: lib}}
+    build: {{script: ['mkdir $PREFIX/share', 'echo {version} >$PREFIX/share/lib']}}
+  - package: {{name: tool}}
+    requirements: {{host: [lib, plug]}}
+    build: {{script: ['cp $PREFIX/share/lib $PREFIX/share/tool']}}"""
+        feedstock_with_channel_sources(bench, recipe)
+        bench.build("lib")
+    assert bench.result("tool") == "1.0"
+
+
+def test_what_the_project_built_also_wins_where_a_run_export_asks_for_it(bench):
+    add_namesakes(bench)
+    make_package(bench.root / "base", "cc", info={"run_exports.json": {"strong": ["dep"]}})
+    recipe = """package: {name: b, version: '1.0'}
+requirements: {build: [cc]}
+build: {script: ['cp $PREFIX/share/dep $PREFIX/share/b']}"""
+    feedstock_with_channel_sources(bench, recipe)
+    bench.build("b")
+    assert bench.result("b") == "from the project"

@@ -4,11 +4,13 @@ import json
 import re
 
 import pytest
+from channel_support import make_package
 from support import result_of, unpack
 
 from feedstock_gen.build.options import BuildOptions
 from feedstock_gen.build.preflight import parallel_jobs
 from feedstock_gen.build.session import Session
+from feedstock_gen.channels import indexing
 from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.feedstock.planning import plan_matrix
 from feedstock_gen.tools import machine
@@ -92,6 +94,28 @@ def test_an_output_that_cannot_be_built_against_its_sibling_is_explained(bench):
     bench.recipe("a", body=body, head="recipe: {name: a}")
     said = bench.refusal("a").partition("the build of")[2]
     assert "the host requirements of tool" in said and "absent" in said
+
+
+def test_a_conflict_with_a_run_export_is_named(bench):
+    make_package(bench.root / "base", "rtcc", info={"run_exports.json": {"strong": ["rt >=2"]}})
+    for version in ("1.0", "2.0"):
+        make_package(bench.root / "base", "rt", version=version)
+    indexing.index(bench.root / "base")
+    bench.recipe("a", 'touch "$RESULT"', "requirements: {build: [rtcc], host: [rt <2]}")
+    said = bench.refusal("a")
+    assert "rt >=2" in said and "once more" not in said
+
+
+@pytest.mark.parametrize(
+    ("test", "reason"),
+    [
+        ("{script: ['echo the $((1 + 1))nd reason; exit 3']}", "the 2nd reason"),
+        ("{script: 'true', requirements: {run: [nope]}}", "no channel has 'nope'"),
+    ],
+)
+def test_a_failed_test_shows_its_reason(bench, test, reason):
+    bench.recipe("a", 'touch "$RESULT"', f"tests: [{test}]")
+    assert reason in bench.refusal("a")
 
 
 def test_a_failure_shows_the_first_error_and_keeps_the_whole_log(sandbox):

@@ -7,7 +7,7 @@ it always searches first.
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import rattler
@@ -15,6 +15,7 @@ import rattler
 from feedstock_gen.channels import indexing, rattler_config, solver
 from feedstock_gen.channels.addresses import Channels, local_folder
 from feedstock_gen.channels.solver import Record, Solver
+from feedstock_gen.feedstock.outputs import RenderedOutput
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.tools.cache import Cache
@@ -94,31 +95,39 @@ class ChannelAccess:
                 os.replace(partial, path)
         return path
 
-    def lend(
-        self,
-        asked: Solver,
-        searched: Iterable[str],
-        records: Iterable[Record],
-        platform: str,
-        to: Path,
-    ) -> None:
-        """Puts into the channel `to` what strict priority among `searched` would miss."""
+    def missed(
+        self, asked: Solver, searched: Iterable[str], records: Iterable[Record], platform: str
+    ) -> dict[str, tuple[Record, bool]]:
+        """Gives the records that strict priority among `searched` would miss, by their files.
+
+        With each comes whether it is of the first channel that has its name.
+        """
         by_url = {record.url: record for record in records}
         names = {record.name.normalized for record in by_url.values()}
-        offers = asked.strict_offers(self._reachable(searched), names, platform)
-        missed = {by_url[url].name.normalized for url in by_url.keys() - {r.url for r in offers}}
-        added = {}
-        # One package there hides all others of its name, so each that is wanted must go along.
-        wanted = [each for each in by_url.values() if each.name.normalized in missed]
-        for record in wanted:
-            file = f"{record.subdir}/{record.file_name}"
-            if not (to / file).exists():
-                link_or_copy(self._file_of(record), to / file)
-                added[file] = to / file
-                if not local_folder(record.url):
-                    self.public_urls[(to / file).as_uri()] = redact(record.url)
+        found = {r.url for r in asked.strict_offers(self._reachable(searched), names, platform)}
+        names = {by_url[url].name.normalized for url in by_url.keys() - found}
+        first = {record.url for record in asked.strict_offers(asked.channels, names, platform)}
+        # One lent package hides all others of its name, so each that is wanted must go along.
+        return {
+            f"{record.subdir}/{record.file_name}": (record, record.url in first)
+            for record in by_url.values()
+            if record.name.normalized in names
+        }
+
+    def lend(
+        self, missed: Mapping[str, tuple[Record, bool]], outputs: Sequence[RenderedOutput], to: Path
+    ) -> None:
+        """Puts packages into the channel `to`, in which a job makes `outputs`."""
+        added, demoted = {}, []
+        for file, (record, is_first) in missed.items():
+            if (to / file).exists() or any(output.file == file for output in outputs):
+                continue
+            link_or_copy(self._file_of(record), to / file)
+            added[file] = to / file
+            # Within one channel the higher version would win, whoever made it.
+            if not is_first or any(output.name == record.name.normalized for output in outputs):
+                demoted.append(record.file_name)
+            if not local_folder(record.url):
+                self.public_urls[(to / file).as_uri()] = redact(record.url)
         if added:
-            # Within one channel the higher version would win, so the later channel's is held back.
-            first = {record.url for record in asked.strict_offers(asked.channels, missed, platform)}
-            later = [record.file_name for record in wanted if record.url not in first]
-            indexing.change(to, add=added, demoted=later)
+            indexing.change(to, add=added, demoted=demoted)

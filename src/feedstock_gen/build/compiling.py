@@ -9,19 +9,17 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from feedstock_gen.build import rattler, shards
-from feedstock_gen.build.log import BuildLog, CacheClash, NetworkDown, Unresolved
+from feedstock_gen.build import rattler, shards, solving
+from feedstock_gen.build.log import BuildLog, Unresolved
 from feedstock_gen.build.preflight import parallel_jobs
-from feedstock_gen.build.requirements import requirements_of
 from feedstock_gen.build.results import CacheUse
 from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels.programs import environment_with
-from feedstock_gen.channels.solver import Record, spec_name
+from feedstock_gen.channels.solver import spec_name
 from feedstock_gen.feedstock import toolchain
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.tools.files import write_private
-from feedstock_gen.tools.machine import host_platform
 
 # The user's settings that reach the build script, which rattler-build would otherwise hide.
 _PASSED_ON = ("CCACHE_", "FEEDSTOCK_TUNING", "FEEDSTOCK_PROFILE")
@@ -111,52 +109,13 @@ def cache_use(workspace: Workspace) -> CacheUse | None:
     return CacheUse(hits, counts["cache_miss"]) if hits or counts["cache_miss"] else None
 
 
-def _explained(workspace: Workspace, failure: Unresolved) -> WorkError:
-    """Finds the reason by solving again, now with the packages that the job has made."""
-    session, job, outputs = workspace.session, workspace.job, workspace.recipe.outputs
-    if session.solver.is_offline:
-        return NetworkDown(failure.message, failure.hint)
-    made = [output for output in outputs if (workspace.channel / output.file).exists()]
-    solver = session.solver.with_first(workspace.channel)
-    for output in (each for each in outputs if each not in made):
-        for kind, platform in {"build": host_platform(), "host": job.platform}.items():
-            listed = output.recipe.get("requirements", {}).get(kind, ())
-            pinned = {
-                each.get("pin_subpackage", {}).get("name")
-                for each in listed
-                if isinstance(each, dict)
-            }
-            specs = [*output.specs(kind)[-1], *(each.name for each in made if each.name in pinned)]
-            solution = session.solve(job, specs, platform, solver)
-            # A sibling that is yet to be built is no reason.
-            if solution.conflict:
-                cause = (
-                    f"the {kind} requirements of {output.name} do not solve:\n{solution.conflict}"
-                )
-                return WorkError(f"{failure.message}\n{cause}", failure.hint)
-    hint = (
-        "The listed requirements solve. Look at the run exports of the build requirements, the "
-        "network, and the disk. If other builds ran at the same time, give them a "
-        "RATTLER_CACHE_DIR each."
-    )
-    return CacheClash(failure.message, f"{hint} {failure.hint}")
-
-
 def run(workspace: Workspace, log: BuildLog) -> None:
     """Leaves the job's packages in the workspace's channel. A shard only fills the cache."""
     session, job, options = workspace.session, workspace.job, workspace.options
     jobs, why = parallel_jobs(session, job)
     if job.compiles:
         log.reporter.note(f"parallel compilers: {jobs} ({why})")
-    records: dict[str, list[Record]] = {}
-    # A sibling that is installed for a build brings its run requirements along.
-    for each in requirements_of(session, job, "build", "host", "run"):
-        solution = session.solve(job, each.specs, each.platform)
-        records.setdefault(each.platform, []).extend(solution.records)
-    for platform, chosen in records.items():
-        workspace.access.lend(
-            session.solver, workspace.searched, chosen, platform, workspace.channel
-        )
+    solving.lend_packages(workspace)
     settings = _settings(workspace, jobs, _own_ccache(workspace, log.reporter))
     build = partial(rattler.build, workspace, log, _write_toolchain(workspace, settings), jobs)
     try:
@@ -164,7 +123,7 @@ def run(workspace: Workspace, log: BuildLog) -> None:
             return shards.compile_share(workspace, options.shard, build, log)
         build(False)
     except Unresolved as failure:
-        raise _explained(workspace, failure) from None
+        raise solving.explained(workspace, failure) from None
     except WorkError as failure:
         if options.tuning and _compiling_tools(workspace) and type(failure) is WorkError:
             failure.hint += (

@@ -30,6 +30,7 @@ _PREFIX = re.compile(r"(?<![\w./+-])(-[IL])?/[\w./+-]*/host_env_placehold\w*")
 _WORK = re.compile(r"(?<![\w./+-])(-[IL])?/[\w./+-]*?/bld/rattler-build_[\w.-]+/(work|build_env)\b")
 _DOWNLOAD = re.compile(r"""(?:-- Using |\s+)(src|expected|actual)[=:] ?'(.*)'$""")
 _FOLDERS = {"work": "$SRC_DIR", "build_env": "$BUILD_PREFIX"}
+_UNRESOLVED = ("Error: Failed to resolve dependencies", "Error: Could not collect run exports")
 _CONTEXT_LINES = 14
 
 
@@ -113,12 +114,12 @@ class BuildLog:
         elif _ERROR.search(line):
             # rattler-build's own complaint follows a script's last words, which say more.
             is_ours = line.startswith("Error:")
-            self.first_error = list(self.tail)[-6 if is_ours else -1 :]
+            self.first_error = list(self.tail)[-8 if is_ours else -1 :]
 
     def _excerpt(self) -> str:
         lines = []
         for line in self.first_error or self.tail:
-            if line.startswith(("Script execution failed", "ninja: build stopped")):
+            if line.startswith("ninja: build stopped"):
                 break
             lines.append(f"  {line}")
         return "\n".join(lines).rstrip()
@@ -140,7 +141,7 @@ class BuildLog:
             map(_NO_NETWORK.search, self.tail)
         ):
             raise NetworkDown(f"{what}\n{self._excerpt()}", hint)
-        if self.tail and self.tail[-1] == "Error: Failed to resolve dependencies":
+        if self.tail and self.tail[-1] in _UNRESOLVED:
             raise Unresolved(f"{what}\n{self._excerpt()}", hint)
         if self.clashed:
             advice = "If other builds ran at the same time, give them a RATTLER_CACHE_DIR each."

@@ -48,6 +48,7 @@ class PackageTester:
     def __init__(self, workspace: Workspace, log: BuildLog) -> None:
         self.workspace, self.job, self.log = workspace, workspace.job, log
         self.solver = workspace.session.solver.with_first(workspace.channel)
+        self.solutions: dict[tuple[str, ...], solver.Solution] = {}
 
     def _call(
         self, output: RenderedOutput, what: str, index: int | None, placeholders: list[Path]
@@ -57,25 +58,30 @@ class PackageTester:
         channels = [*(folder.as_uri() for folder in placeholders), *self.solver.channels]
         rattler.test(self.workspace, self.log, failure, package, channels, index)
 
-    def _lend(self, output: RenderedOutput, depends: list[str]) -> None:
+    def _solve_tests(self, output: RenderedOutput, depends: list[str]) -> None:
         """Lets each test's environment have the packages that our solver gives it."""
         workspace, platform = self.workspace, self.job.platform
-        records = [
-            record
+        self.solutions = {
+            needs: workspace.session.solve(self.job, [*depends, *needs], platform, self.solver)
             for needs in {test.requirements for test in output.tests if test.needs_environment}
-            for record in workspace.session.solve(
-                self.job, [*depends, *needs], platform, self.solver
-            ).records
-        ]
-        workspace.access.lend(
-            self.solver, self.solver.channels, records, platform, workspace.channel
-        )
+        }
+        records = [record for each in self.solutions.values() for record in each.records]
+        missed = workspace.access.missed(self.solver, self.solver.channels, records, platform)
+        workspace.access.lend(missed, workspace.recipe.outputs, workspace.channel)
 
     def _run(self, output: RenderedOutput, index: int, placeholders: list[Path]) -> str:
         """Runs one test. Returns why it could not, or nothing if it passed."""
         name, start = output.tests[index].name, self.log.file.tell()
         self.log.reporter.step(f"testing {output.file_name}: {name}")
-        self._call(output, f"test `{name}`", _number_in_package(output, index), placeholders)
+        try:
+            self._call(output, f"test `{name}`", _number_in_package(output, index), placeholders)
+        except WorkError as error:
+            # The library does not say why it could not make a test's environment.
+            if (
+                cause := self.solutions[output.tests[index].requirements].cause
+            ) and not placeholders:
+                raise WorkError(f"{error.message}\n{cause}", error.hint) from None
+            raise
         with self.log.path.open("rb") as said:
             said.seek(start)
             # rattler-build only warns of this, and counts the test as passed.
@@ -151,7 +157,7 @@ class PackageTester:
         missing = {solver.spec_name(spec): spec for spec in solution.missing}
         is_native = platform == machine.host_platform()
         if is_native:
-            self._lend(output, depends)
+            self._solve_tests(output, depends)
         # Only a call of its own tells whether a downstream test ran.
         if (
             is_native

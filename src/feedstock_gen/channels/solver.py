@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import rattler
 from rattler.exceptions import GatewayError, InvalidChannelError, SolverError
-from rattler.package_streaming import download_to_path
+from rattler.package_streaming import PackageArchive, download_to_path
 
 from feedstock_gen.channels import package_cache
-from feedstock_gen.channels.addresses import Channels
+from feedstock_gen.channels.addresses import Channels, local_folder
 from feedstock_gen.channels.rattler_config import user_config
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
@@ -233,6 +233,20 @@ def download(record: Record, target: Path) -> None:
         wait(download_to_path(client, record.url, target))
     except Exception as error:  # py-rattler's errors share no base class
         raise WorkError(redact(f"cannot download {record.url}: {error}")) from None
+
+
+def strong_exports(record: Record) -> list[str]:
+    """Reads what a build requirement adds to the host's, without fetching its whole file."""
+    client = rattler.Client.from_config(user_config())
+    try:
+        if file := local_folder(record.url):
+            archive = wait(PackageArchive.from_path(file))
+        else:
+            archive = wait(PackageArchive.from_url(client, record.url))
+        exports = wait(archive.run_exports_json())
+    except OSError as error:
+        raise WorkError(redact(f"cannot read {record.url}: {error}")) from None
+    return exports.strong if exports else []
 
 
 class _ByteCounter(rattler.InstallerReporter):

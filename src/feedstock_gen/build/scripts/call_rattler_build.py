@@ -10,9 +10,14 @@ import rattler_build
 from rattler_build.progress import LogEvent, SimpleProgressCallback
 
 
+def _shortened(message: str) -> str:
+    """Leaves out how to run a failed script by hand, since its folder is about to be removed."""
+    return message.partition("\nScript execution failed")[0]
+
+
 class _PlainLog(SimpleProgressCallback):
     def on_log(self, event: LogEvent) -> None:
-        print(event.message, flush=True)
+        print(_shortened(event.message), flush=True)
 
 
 def _build(options: dict[str, Any]) -> str | None:
@@ -37,4 +42,4 @@ if __name__ == "__main__":
         failure = {"build": _build, "test": _test}[call["action"]](call["options"])
     except rattler_build.RattlerBuildError as error:
         failure = str(error)
-    sys.exit(failure and f"Error: {failure}")
+    sys.exit(failure and f"Error: {_shortened(failure)}")
