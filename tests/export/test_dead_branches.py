@@ -6,7 +6,8 @@ import pytest
 
 from feedstock_gen.export.branch_probe import BranchProbe
 from feedstock_gen.export.dead_branches import without_dead_branches
-from feedstock_gen.feedstock.rendering import VariantConfig, render
+from feedstock_gen.feedstock.rendering import render
+from feedstock_gen.feedstock.variant_config import VariantConfig
 from feedstock_gen.tools import round_trip
 
 pytestmark = pytest.mark.quick

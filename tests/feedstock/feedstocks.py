@@ -2,7 +2,8 @@
 
 from feedstock_gen.feedstock.existing.folder import find_feedstock
 from feedstock_gen.feedstock.existing.project import open_feedstock
-from feedstock_gen.generate.load.loader import bundled_root, load_project
+from feedstock_gen.generate.load.catalogs import bundled_root
+from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.tools.cache import Cache
 
 PINNING = """\

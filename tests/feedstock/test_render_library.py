@@ -4,6 +4,7 @@ import pytest
 from support import REPOSITORY
 
 from feedstock_gen.feedstock import rendering
+from feedstock_gen.feedstock.variant_config import VariantConfig
 
 SINGLE = """\
 context: {name: one, version: 1.10}
@@ -54,7 +55,7 @@ def test_our_recipes_have_the_same_hashes_both_ways(rattler_build, name):
 def test_an_error_is_a_sentence():
     with pytest.raises(rendering.RenderError, match=r"^undefined variable in condition 'nope'$"):
         recipe = "package: {name: a, version: '1'}\nrequirements: {run: [{if: nope, then: b}]}"
-        rendering.render(recipe, rendering.VariantConfig({}), "linux-64")
+        rendering.render(recipe, VariantConfig({}), "linux-64")
 
 
 @pytest.mark.quick

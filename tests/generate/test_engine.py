@@ -12,7 +12,7 @@ from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.feedstock.planning import plan_matrix, plan_recipe, plan_request
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.feedstock import Rule
-from feedstock_gen.model.fields import PLATFORMS
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.model.variants import Axis
 
 PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")

@@ -12,7 +12,7 @@ from support import REPOSITORY
 
 from feedstock_gen.feedstock.planning import plan_matrix, plan_recipe
 from feedstock_gen.maintain.render import project_files
-from feedstock_gen.model.fields import PLATFORMS
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.tools.files import PARTIAL
 
 RECIPES = sorted(path.name for path in (REPOSITORY / "recipes").iterdir())

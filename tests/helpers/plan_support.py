@@ -9,7 +9,7 @@ from support import Sandbox
 
 from feedstock_gen.feedstock.job import Plan, Selection
 from feedstock_gen.feedstock.planning import plan_recipe
-from feedstock_gen.generate.write.files import recipe_files
+from feedstock_gen.generate.write.recipe import recipe_files
 
 MATRIX = {
     "platforms": "[linux-64]",

@@ -10,7 +10,7 @@ from support import Sandbox
 from feedstock_gen.channels import indexing
 from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.publish import publishing as publishing
+from feedstock_gen.publish import publishing
 
 pytestmark = pytest.mark.quick
 P, Q = "p-1.0-0.conda", "q-1.0-0.conda"

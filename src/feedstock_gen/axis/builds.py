@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from rattler import MatchSpec
+
 from feedstock_gen.feedstock import rendering
 from feedstock_gen.feedstock.existing.configs import ConfigStack
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
 from feedstock_gen.feedstock.outputs import RenderedOutput
+from feedstock_gen.feedstock.variant_config import VariantConfig
+from feedstock_gen.model.variant_keys import CUDA_KEY
 from feedstock_gen.tools.yaml_text import YamlText
 
-CUDA_KEY = "cuda_compiler_version"
 HASH = "<hash>"
 
 
@@ -28,45 +31,27 @@ class Draft:
         return replace(self, recipe=recipe)
 
 
-@dataclass(frozen=True)
-class Build:
+@dataclass(frozen=True, kw_only=True)
+class Build(RenderedOutput):
     """One package of one of the feedstock's jobs."""
 
     stack: ConfigStack
-    rendered: RenderedOutput
 
     def __str__(self) -> str:
-        return f"{self.name} {self.string} on {self.stack.platform}"
-
-    @property
-    def name(self) -> str:
-        return self.rendered.name
-
-    @property
-    def recipe(self) -> dict[str, Any]:
-        return self.rendered.recipe
-
-    @property
-    def variant(self) -> dict[str, Any]:
-        return self.rendered.variant
+        return f"{self.name} {self.build} on {self.stack.platform}"
 
     @property
     def cuda(self) -> str:
         return str(self.variant.get(CUDA_KEY, "None"))
 
     @property
-    def string(self) -> str:
-        return self.rendered.build
-
-    @property
     def string_form(self) -> str:
         """Gives the build string with a stand-in for its hash."""
-        return self.string.replace(self.rendered.hash, HASH)
+        return self.build.replace(self.hash, HASH)
 
     @property
     def host(self) -> set[str]:
-        parts = self.rendered.parts
-        specs = (spec for part in parts for spec in part.get("requirements", {}).get("host", ()))
+        specs = (s for part in self.parts for s in part.get("requirements", {}).get("host", ()))
         return {spec for spec in specs if isinstance(spec, str)}
 
     def _specs(self) -> Iterator[Any]:
@@ -82,8 +67,6 @@ class Build:
     @property
     def build_pins(self) -> Iterator[tuple[str, str, str]]:
         """Yields each requirement that names a build string, with its package and its glob."""
-        from rattler import MatchSpec
-
         for spec in self._specs():
             if isinstance(spec, str):
                 parsed = MatchSpec(spec)
@@ -109,18 +92,18 @@ class Renderer:
     stacks: Sequence[ConfigStack]
     both_ways: str | None = None
     """A variant key that is rendered off and on, although a job's file holds one value of it."""
-    _configs: dict[tuple[int, str], rendering.VariantConfig] = field(default_factory=dict)
+    _configs: dict[tuple[int, str], VariantConfig] = field(default_factory=dict)
 
     def on_linux(self) -> "Renderer":
         return replace(self, stacks=[s for s in self.stacks if s.platform.startswith("linux-")])
 
-    def config(self, draft: Draft, stack: ConfigStack) -> rendering.VariantConfig:
+    def config(self, draft: Draft, stack: ConfigStack) -> VariantConfig:
         config = self._layered(draft, stack)
         if self.both_ways and self.both_ways in config.values:
             return replace(config, values={**config.values, self.both_ways: [False, True]})
         return config
 
-    def _layered(self, draft: Draft, stack: ConfigStack) -> rendering.VariantConfig:
+    def _layered(self, draft: Draft, stack: ConfigStack) -> VariantConfig:
         key = (id(stack), draft.config)
         if key not in self._configs:
             with tempfile.TemporaryDirectory() as folder, stack.selecting():
@@ -140,7 +123,7 @@ class Renderer:
         config, platform = self.config(draft, stack), stack.platform
         with stack.selecting():
             found = rendering.render(draft.recipe.text, config, platform, build_platform=platform)
-        return [Build(stack, rendered) for rendered in found]
+        return [Build(stack=stack, **vars(rendered)) for rendered in found]
 
     def render(self, draft: Draft) -> list[Build]:
         return [build for stack in self.stacks for build in self.render_one(draft, stack)]

@@ -11,7 +11,8 @@ from feedstock_gen.axis.markers import as_expression
 from feedstock_gen.axis.outputs import Output
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.variants import Addition
-from feedstock_gen.tools.yaml_text import KeyPath, YamlText
+from feedstock_gen.tools.yaml_reader import KeyPath
+from feedstock_gen.tools.yaml_text import YamlText
 
 # The interpreter that rattler-build takes for a script file when the recipe names none.
 _INTERPRETERS = {".sh": "bash", ".bat": "cmd", ".nu": "nushell", ".py": "python", ".pl": "perl"}

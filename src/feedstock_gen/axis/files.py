@@ -7,7 +7,6 @@ from pathlib import Path
 from feedstock_gen.axis.builds import Draft, Renderer
 from feedstock_gen.feedstock.existing import configs
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
-from feedstock_gen.model.errors import Problem, ProjectError
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import replace_all
 from feedstock_gen.tools.yaml_text import YamlText
@@ -27,25 +26,12 @@ def renderer_of(feedstock: FeedstockFolder, cache: Cache, say: Callable[[str], N
     return Renderer(feedstock, stacks)
 
 
-def _text_of(feedstock: FeedstockFolder, path: Path) -> str:
-    file = path.relative_to(feedstock.root).as_posix()
-    try:
-        text = path.read_text("utf-8") if path.exists() else ""
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ProjectError([Problem(file, line, "this is not UTF-8; save it so")]) from None
-    if text.startswith("\ufeff"):
-        cause = "it starts with a byte-order mark, which rattler-build misreads; save it without"
-        raise ProjectError([Problem(file, 1, cause)])
-    return text
-
-
 def read_draft(feedstock: FeedstockFolder) -> Draft:
     config_file = (feedstock.recipe_folder / "conda_build_config.yaml", *feedstock.own_configs)[-1]
     return Draft(
-        recipe=YamlText(_text_of(feedstock, feedstock.recipe_file)),
+        recipe=YamlText(feedstock.text_of(feedstock.recipe_file)),
         config_file=config_file,
-        config=_text_of(feedstock, config_file),
+        config=feedstock.text_of(config_file),
     )
 
 
@@ -56,7 +42,7 @@ def _texts(feedstock: FeedstockFolder, draft: Draft) -> dict[Path, str]:
 def diff(feedstock: FeedstockFolder, draft: Draft) -> Iterator[str]:
     for path, text in _texts(feedstock, draft).items():
         name = path.relative_to(feedstock.root).as_posix()
-        old, old_name = _text_of(feedstock, path), f"a/{name}" if path.exists() else "/dev/null"
+        old, old_name = feedstock.text_of(path), f"a/{name}" if path.exists() else "/dev/null"
         yield from difflib.unified_diff(
             old.splitlines(), text.splitlines(), old_name, f"b/{name}", lineterm=""
         )

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from feedstock_gen.axis.builds import CUDA_KEY, Build, Draft
+from feedstock_gen.axis.builds import Build, Draft
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.variant_keys import CUDA_KEY
 from feedstock_gen.tools.yaml_text import YamlText
 
 

@@ -9,11 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from feedstock_gen.axis.builds import CUDA_KEY, HASH, Build, Draft, Renderer
+from feedstock_gen.axis.builds import HASH, Build, Draft, Renderer
 from feedstock_gen.axis.gate import Gate
 from feedstock_gen.axis.outputs import Output
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.tools.yaml_text import KeyPath, YamlText
+from feedstock_gen.model.variant_keys import CUDA_KEY
+from feedstock_gen.tools.yaml_reader import KeyPath
+from feedstock_gen.tools.yaml_text import YamlText
 
 _JINJA = re.compile(r"\$\{\{(.*?)\}\}|\{%.*?%\}", re.DOTALL)
 _ACCELERATOR = r"(?:cuda(?:\d+(?:\.\d+)*|_\d+\.\d+)?|cu\d+|gpu)"
@@ -37,7 +39,7 @@ def _pins(builds: Sequence[Build]) -> Iterator[tuple[str, str, bool]]:
         for spec, name, glob in build.build_pins:
             siblings = [other for other in builds if other.name == name]
             if siblings:
-                yield build.name, spec, any(fnmatchcase(each.string, glob) for each in siblings)
+                yield build.name, spec, any(fnmatchcase(each.build, glob) for each in siblings)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,12 +1,12 @@
 """Finds which part of a recipe's text gives which of the new builds."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from feedstock_gen.axis.builds import Build, Draft, Renderer
+from feedstock_gen.axis.builds import Draft, Renderer
 from feedstock_gen.axis.gate import Gate
-from feedstock_gen.tools.yaml_text import KeyPath, YamlText
+from feedstock_gen.tools.yaml_reader import KeyPath
+from feedstock_gen.tools.yaml_text import YamlText
 
 _TRACER = "feedstock-gen-tracer"
 
@@ -43,11 +43,6 @@ def _output_paths(recipe: YamlText) -> list[KeyPath]:
     ]
 
 
-def _parts(build: Build) -> Iterator[dict[str, Any]]:
-    yield build.recipe
-    yield from build.recipe.get("staging_caches", [])
-
-
 def outputs_with_axis(draft: Draft, gate: Gate, renderer: Renderer) -> list[Output]:
     """Each output gets a requirement that names it, and the render shows where that arrives."""
     paths, traced = _output_paths(draft.recipe), draft.recipe
@@ -59,7 +54,7 @@ def outputs_with_axis(draft: Draft, gate: Gate, renderer: Renderer) -> list[Outp
         found = [
             (build.name, part)
             for build in builds
-            for part in _parts(build)
+            for part in build.parts
             if f"{_TRACER}-{number}" in part.get("requirements", {}).get("host", [])
         ]
         if found:

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from feedstock_gen.axis.builds import CUDA_KEY, Build
+from feedstock_gen.axis.builds import Build
 from feedstock_gen.axis.contents import Contents, priority_of, script_parts
 from feedstock_gen.axis.markers import Marking, broken_pins
+from feedstock_gen.model.variant_keys import CUDA_KEY
 
 
 def _essence(build: Build, recipe_folder: Path) -> dict[str, Any]:

@@ -15,10 +15,10 @@ from feedstock_gen.build.preflight import parallel_jobs
 from feedstock_gen.build.results import CacheUse
 from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels.programs import environment_with
-from feedstock_gen.channels.solver import spec_name
 from feedstock_gen.feedstock import toolchain
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.reporter import Reporter
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools.files import write_private
 
 # The user's settings that reach the build script, which rattler-build would otherwise hide.

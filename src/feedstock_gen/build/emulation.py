@@ -21,6 +21,7 @@ from ruamel.yaml import YAML
 from feedstock_gen.channels import solver
 from feedstock_gen.channels.programs import environment_with
 from feedstock_gen.model.platforms import FACTS
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
 
@@ -54,7 +55,7 @@ def _script_test(test: dict[str, Any]) -> EmulatedTest:
     script = test["script"] if isinstance(test["script"], dict) else {"content": test["script"]}
     needs = test.get("requirements", {})
     requirements = tuple(map(str, needs.get("run", [])))
-    if any(solver.spec_name(spec).endswith(f"_{PLATFORM}") for spec in requirements):
+    if any(spec_name(spec).endswith(f"_{PLATFORM}") for spec in requirements):
         return EmulatedTest("", obstacle=f"it compiles a program, which takes a {PLATFORM} machine")
     if (
         needs.get("build")

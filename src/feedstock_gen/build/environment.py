@@ -17,13 +17,14 @@ from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.naming import python_of_pin, python_pin
 from feedstock_gen.model.reporter import Reporter
-from feedstock_gen.model.versions import major, version_key
+from feedstock_gen.model.versions import major, spec_name, version_key
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.files import locked
 from feedstock_gen.verify import gpu
 from feedstock_gen.verify.claims import promises_of
 from feedstock_gen.verify.driver import Settings, examine_prefix
 from feedstock_gen.verify.results import Report
+from feedstock_gen.verify.summary import has_failure
 
 # conda reads every .json file in conda-meta/ as a package, so this one has no suffix.
 _MARKER = "conda-meta/feedstock-gen"
@@ -46,7 +47,7 @@ class Environment:
 
     @property
     def failed(self) -> bool:
-        return any(check.status == "failed" for each in self.reports for check in each.checks)
+        return has_failure(self.reports)
 
 
 def _driver_cuda() -> str | None:
@@ -103,7 +104,7 @@ def _specs(session: Session, result: Result) -> list[str]:
     """Names the very files that were built, whatever else the channels have."""
     output, python, specs = session.options.output, result.job.newest_python, []
     for package in (PackageFile.read(output / each.file) for each in result.packages):
-        pythons = [spec for spec in package.depends if solver.spec_name(spec) == "python_abi"]
+        pythons = [spec for spec in package.depends if spec_name(spec) == "python_abi"]
         if python and any(python_of_pin(spec) != python for spec in pythons):
             continue
         specs.append(

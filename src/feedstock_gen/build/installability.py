@@ -13,6 +13,7 @@ from feedstock_gen.feedstock.job import Job
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.naming import python_of_build_string, read_build_string
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools import machine
 
 # A package that is shipped is meant for other machines, whose glibc and driver may be any.
@@ -21,7 +22,7 @@ _ANY_MACHINE = {"glibc": "2.999", "cuda": "999"}
 
 def _completion(project: Project, package: PackageFile, missing: Sequence[str]) -> str:
     recipe = project.recipes.get(package.recipe or "")
-    makers = [project.makers_of(solver.spec_name(spec)) for spec in missing]
+    makers = [project.makers_of(spec_name(spec)) for spec in missing]
     if not (recipe and all(makers)):
         return "Its users need another channel that has that."
     variant = read_build_string(package.build, project.variants.markers_of())

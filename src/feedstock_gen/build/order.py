@@ -7,12 +7,12 @@ from feedstock_gen.build import receipts, suppliers
 from feedstock_gen.build.requirements import Requirements, requirements_of
 from feedstock_gen.build.session import Session
 from feedstock_gen.build.sources import with_given_sources
-from feedstock_gen.channels import solver
 from feedstock_gen.channels.addresses import local_folder
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.reporter import Reporter
+from feedstock_gen.model.versions import spec_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +73,7 @@ class _Planner:
         session = self.session
         for each in environments:
             for record in session.solve(job, each.specs, each.platform).records:
-                specs = [s for s in each.specs if solver.spec_name(s) == record.name.normalized]
+                specs = [s for s in each.specs if spec_name(s) == record.name.normalized]
                 path = local_folder(record.url)
                 if specs and path and path.is_relative_to(session.options.output):
                     user, package = replace(job, platform=each.platform), PackageFile.read(path)

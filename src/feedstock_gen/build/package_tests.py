@@ -16,6 +16,7 @@ from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.feedstock.outputs import RecipeTest, RenderedOutput
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.files import remove_tree
 
@@ -25,7 +26,7 @@ def _write_placeholder(channel: Path, spec: str) -> None:
     bounds = re.findall(r"\d+(?:\.\d+)*", spec.partition(" ")[2])
     versions = [*bounds, *(f"{bound}.1" for bound in bounds), "0"]
     version = next((v for v in versions if solver.accepts(spec, v)), "0")
-    name = solver.spec_name(spec)
+    name = spec_name(spec)
     index = {"name": name, "version": version, "build": "placeholder", "build_number": 0}
     members = {
         "info/index.json": index | {"subdir": "noarch", "noarch": "generic", "depends": []},
@@ -154,7 +155,7 @@ class PackageTester:
         session, platform = self.workspace.session, self.job.platform
         depends = list(PackageFile.read(self.workspace.channel / output.file).depends)
         solution = session.solve(self.job, depends, platform, self.solver)
-        missing = {solver.spec_name(spec): spec for spec in solution.missing}
+        missing = {spec_name(spec): spec for spec in solution.missing}
         is_native = platform == machine.host_platform()
         if is_native:
             self._solve_tests(output, depends)
@@ -169,7 +170,7 @@ class PackageTester:
             return tuple(Check(test.name, "passed") for test in output.tests)
 
         def needs(test: RecipeTest) -> set[str]:
-            return {solver.spec_name(spec) for spec in test.requirements} & missing.keys()
+            return {spec_name(spec) for spec in test.requirements} & missing.keys()
 
         # A dependency that some test names is one that the others can do without.
         dispensable = set().union(*map(needs, output.tests))

@@ -22,12 +22,12 @@ from feedstock_gen.build.recipe_scripts import Scripts
 from feedstock_gen.build.results import Package, Result
 from feedstock_gen.build.session import Session
 from feedstock_gen.build.workspace import Workspace
-from feedstock_gen.channels import solver
 from feedstock_gen.channels.addresses import STATE_FOLDER
 from feedstock_gen.channels.offline import cached_channels
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.reporter import Reporter
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.files import remove_tree, sha256_of
 
@@ -105,7 +105,7 @@ def _dependencies(workspace: Workspace, packages: tuple[Package, ...]) -> dict[s
         for kind, record in BuildRecord(package.path).resolved():
             if f"{record['subdir']}/{record['fn']}" not in own_files:
                 names[platforms[kind]].add(record["name"])
-        names[platforms["host"]] |= set(map(solver.spec_name, package.depends)) - own_names
+        names[platforms["host"]] |= set(map(spec_name, package.depends)) - own_names
     return names
 
 

@@ -11,6 +11,7 @@ from feedstock_gen.channels import solver
 from feedstock_gen.feedstock import graph
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.feedstock.outputs import RenderedOutput
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools import machine
 
 
@@ -27,7 +28,7 @@ class Requirements:
 
 def meets(output: RenderedOutput, spec: str) -> bool:
     return (
-        output.name == solver.spec_name(spec)
+        output.name == spec_name(spec)
         and solver.accepts(spec, output.version)
         and fnmatchcase(output.build.replace("*", "0000000"), rattler.MatchSpec(spec).build or "*")
     )
@@ -40,7 +41,7 @@ def pinned_specs(session: Session, job: Job, specs: Iterable[str]) -> tuple[str,
     """
     pins = (
         f"{name}=={release}"
-        for name in map(solver.spec_name, specs)
+        for name in map(spec_name, specs)
         for maker in session.project.makers_of(name)
         if maker.feedstock.library in session.selection.libraries
         if (release := graph.picked_release(session.project, job, maker))
@@ -49,7 +50,7 @@ def pinned_specs(session: Session, job: Job, specs: Iterable[str]) -> tuple[str,
 
 
 def _named(specs: Iterable[str], name: str) -> list[str]:
-    return [spec for spec in specs if solver.spec_name(spec) == name]
+    return [spec for spec in specs if spec_name(spec) == name]
 
 
 def _specs(

@@ -8,8 +8,8 @@ from feedstock_gen.build.log import BuildLog
 from feedstock_gen.build.ninja_share import read_times
 from feedstock_gen.build.options import Shard
 from feedstock_gen.build.workspace import Workspace
-from feedstock_gen.channels.solver import spec_name
 from feedstock_gen.model.errors import InputError, WorkError
+from feedstock_gen.model.versions import spec_name
 
 TIMES_FILE = "compile-times.txt"
 _ONLY_NINJA = "--shard works for a recipe that builds with CMake and Ninja"

@@ -7,8 +7,9 @@ from feedstock_gen.build.log import CacheClash, NetworkDown, Unresolved
 from feedstock_gen.build.requirements import requirements_of
 from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels.addresses import local_records
-from feedstock_gen.channels.solver import Record, Solver, spec_name, strong_exports
+from feedstock_gen.channels.solver import Record, Solver, strong_exports
 from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools.machine import host_platform
 
 

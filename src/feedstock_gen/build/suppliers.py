@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from feedstock_gen.build.requirements import meets
-from feedstock_gen.channels import solver
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.feedstock import graph
 from feedstock_gen.feedstock.job import Job, Selection
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.naming import read_build_string
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools import machine
 
 
@@ -48,7 +48,7 @@ def jobs_making(
         )
 
     left, chosen = list(specs), []
-    names = {maker.name for spec in specs for maker in project.makers_of(solver.spec_name(spec))}
+    names = {maker.name for spec in specs for maker in project.makers_of(spec_name(spec))}
     candidates = [
         candidate
         for name in sorted(names - {job.recipe})

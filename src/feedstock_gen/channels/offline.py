@@ -12,7 +12,7 @@ from feedstock_gen.channels import package_cache
 from feedstock_gen.channels.addresses import Channels, local_folder
 from feedstock_gen.channels.indexing import write_index
 from feedstock_gen.channels.solver import ChannelUnreachable, Solver
-from feedstock_gen.model.fields import PLATFORMS
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.tools import machine
 

@@ -11,7 +11,7 @@ import rattler
 from rattler.package_streaming import PackageArchive
 
 from feedstock_gen.model.errors import InputError, WorkError
-from feedstock_gen.model.fields import PLATFORMS
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.tools.waiting import wait
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import rattler
 
 from feedstock_gen.channels import solver
-from feedstock_gen.model.versions import in_range
+from feedstock_gen.model.versions import in_range, spec_name
 from feedstock_gen.tools import machine, process
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import locked
@@ -20,7 +20,7 @@ def _is_whole(prefix: Path, specs: Sequence[str]) -> bool:
     """A cleaner of old files may have taken a program and left the rest of its prefix."""
     if not (prefix / ".complete").exists():
         return False
-    for name in map(solver.spec_name, specs):
+    for name in map(spec_name, specs):
         records = prefix.glob(f"conda-meta/{name}-*.json")
         record = next((r for r in records if r.name.rsplit("-", 2)[0] == name), None)
         if record is None:

@@ -1,6 +1,7 @@
 """Solves and installs conda packages, with py-rattler."""
 
 import copy
+import re
 from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from feedstock_gen.channels.addresses import Channels, local_folder
 from feedstock_gen.channels.rattler_config import user_config
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools.waiting import wait
 
 Record = rattler.RepoDataRecord
@@ -27,7 +29,12 @@ class Unsolvable(WorkError):
     @property
     def summary(self) -> str:
         """The start of the solver's explanation, which can run to hundreds of lines."""
-        return "\n".join(self.message.splitlines()[:14])
+        return "\n".join(re.sub(r"file://\S+?::", "", self.message).splitlines()[:14])
+
+    @property
+    def lacks_candidates(self) -> bool:
+        """Tells whether something is in no channel. The solver says that only in words."""
+        return "no candidates" in self.message.lower()
 
 
 class ChannelUnreachable(WorkError):
@@ -55,10 +62,6 @@ def _processor(platform: str) -> rattler.GenericVirtualPackage:
                 return package.into_generic()
     baseline = str(rattler.Subdir(platform).arch)
     return rattler.GenericVirtualPackage(name, rattler.Version("1"), rattler.BuildString(baseline))
-
-
-def spec_name(spec: str) -> str:
-    return rattler.MatchSpec(spec).name.normalized
 
 
 def exact_spec(channel: str, name: str, version: str, build: str) -> str:

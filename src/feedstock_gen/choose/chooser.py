@@ -18,9 +18,10 @@ from feedstock_gen.gpu import toolkit
 from feedstock_gen.gpu.libraries import find_release, oldest_driver
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.feedstock import Compiled
-from feedstock_gen.model.fields import clean_option, gpu_arch, platform_name
+from feedstock_gen.model.fields import clean_option, gpu_arch
 from feedstock_gen.model.machines import Machine
 from feedstock_gen.model.naming import NO_CUDA, Variant
+from feedstock_gen.model.platforms import platform_name
 from feedstock_gen.model.sources import Kernels
 from feedstock_gen.model.versions import short, version_key
 

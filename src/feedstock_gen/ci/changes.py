@@ -10,7 +10,7 @@ from feedstock_gen.feedstock.job import Job, Plan
 from feedstock_gen.feedstock.planning import plan_matrix, plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.load.loader import load_project
-from feedstock_gen.generate.write.files import recipe_files
+from feedstock_gen.generate.write.recipe import recipe_files
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools import git
 from feedstock_gen.tools.files import recipe_hashes

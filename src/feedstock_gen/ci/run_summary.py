@@ -64,7 +64,8 @@ def _causes(name: str, report: JobReport) -> Iterator[str]:
         yield f"- `{name}`: {_text(error)}"
     for check in _checks(report):
         if check["status"] == "failed":
-            yield f"- `{name}`: {_text(check['name'])}: {_text(check['detail'])}"
+            said = f"{check['detail']} {check.get('remedy', '')}".strip()
+            yield f"- `{name}`: {_text(check['name'])}: {_text(said)}"
 
 
 def markdown(reports: RunReports) -> str:

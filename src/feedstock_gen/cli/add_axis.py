@@ -6,6 +6,7 @@ import typer
 
 from feedstock_gen.cli import console, options
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
     from feedstock_gen.axis.change import Change
@@ -13,9 +14,9 @@ if TYPE_CHECKING:
 
 def _report(change: "Change", *, written: bool) -> None:
     print("\nNew builds:")
-    rows = {(build.stack.platform, build.name, build.string) for build in change.new_builds}
+    rows = {(build.stack.platform, build.name, build.build) for build in change.new_builds}
     console.print_table((), sorted(rows), indent="  ")
-    others = {(build.stack.platform, build.name, build.string) for build in change.others}
+    others = {(build.stack.platform, build.name, build.build) for build in change.others}
     platforms = ", ".join(sorted({platform for platform, *_ in others}))
     print(
         f"\nrattler-build renders the other {len(others)} builds as before, but for their hashes, "
@@ -47,9 +48,9 @@ def add_axis(
     from feedstock_gen.axis import files
     from feedstock_gen.axis.change import plan_change
     from feedstock_gen.feedstock.existing.folder import find_feedstock
-    from feedstock_gen.generate.load.loader import bundled_root, find_root, load_project
-    from feedstock_gen.model.fields import cuda_version
-    from feedstock_gen.tools.cache import Cache
+    from feedstock_gen.generate.load.catalogs import bundled_root
+    from feedstock_gen.generate.load.loader import find_root, load_project
+    from feedstock_gen.model.naming import cuda_version
 
     try:
         cuda = cuda and cuda_version(cuda)

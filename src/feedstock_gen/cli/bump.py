@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from feedstock_gen.cli import options
+from feedstock_gen.cli.progress import progress
+from feedstock_gen.tools.cache import Cache
 
 
 def bump(
@@ -14,9 +16,7 @@ def bump(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Add a release with its hashes, and render."""
-    from feedstock_gen.cli.progress import progress
     from feedstock_gen.maintain import bump as bumping
-    from feedstock_gen.tools.cache import Cache
 
     project = options.open_project(context, or_bundled=False)
     chosen = project.recipe(recipe)

@@ -74,7 +74,8 @@ def catalog(
 ) -> None:
     """Show what works with what."""
     from feedstock_gen.gpu import tables
-    from feedstock_gen.model.fields import NO_CUDA, clean_option, cuda_version
+    from feedstock_gen.model.fields import clean_option
+    from feedstock_gen.model.naming import NO_CUDA, cuda_version
 
     variants = options.open_project(context, needs_jobs=False).variants
     usual = ["cuda", *tables.packaged_libraries(variants)]

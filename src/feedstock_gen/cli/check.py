@@ -6,6 +6,7 @@ from dataclasses import replace
 import typer
 
 from feedstock_gen.cli import console, options
+from feedstock_gen.cli.progress import progress
 from feedstock_gen.model.checks import Check
 
 
@@ -40,7 +41,6 @@ def check(
     from feedstock_gen.build import preflight, sources
     from feedstock_gen.build.session import Session
     from feedstock_gen.cli import selecting
-    from feedstock_gen.cli.progress import progress
     from feedstock_gen.feedstock.planning import plan_matrix, plan_request
     from feedstock_gen.tools.machine import host_platform
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from feedstock_gen.cli import console, options
+from feedstock_gen.tools.cache import Cache
 
 
 def clean(
@@ -16,7 +17,6 @@ def clean(
 ) -> None:
     """Show the caches, and free the work folders that killed builds left."""
     from feedstock_gen.maintain import clean as cleaning
-    from feedstock_gen.tools.cache import Cache
 
     cache = Cache.at(cache_dir)
     parts = cleaning.clean(cache, everything=everything, dry_run=dry_run)

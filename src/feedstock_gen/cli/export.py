@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from feedstock_gen.cli import console, options
+from feedstock_gen.cli.progress import progress
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools.cache import Cache
 
 app = typer.Typer(help="Write a conda-forge feedstock or a container.", no_args_is_help=True)
 
@@ -29,9 +31,7 @@ def feedstock(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Write a conda-forge feedstock of one release, and run conda-smithy's rerender and lint."""
-    from feedstock_gen.cli.progress import progress
     from feedstock_gen.export.feedstock import export_feedstock
-    from feedstock_gen.tools.cache import Cache
 
     project = options.open_project(context)
     chosen = project.recipe(recipe)
@@ -79,7 +79,6 @@ def container(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Write a multi-stage Dockerfile for one variant, with what its build needs."""
-    from feedstock_gen.cli.progress import progress
     from feedstock_gen.export.container import export_container
     from feedstock_gen.feedstock.planning import plan_request
     from feedstock_gen.tools.machine import host_platform

@@ -5,7 +5,8 @@ from pathlib import Path
 from feedstock_gen.cli import console
 from feedstock_gen.feedstock.existing.folder import find_feedstock, nearest_root
 from feedstock_gen.feedstock.project import Project
-from feedstock_gen.generate.load.loader import bundled_root, load_project
+from feedstock_gen.generate.load.catalogs import bundled_root
+from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.model.errors import FeedstockError, InputError
 from feedstock_gen.tools.cache import Cache
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
     from feedstock_gen.build.options import BuildOptions, Shard
@@ -127,7 +128,6 @@ def build_options(
     sources: list[str] | None = None,
 ) -> "BuildOptions":
     from feedstock_gen.build.options import BuildOptions
-    from feedstock_gen.tools.cache import Cache
 
     return BuildOptions(
         output=output_folder(context, output_dir),

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from feedstock_gen.cli import console, options
+from feedstock_gen.cli.progress import progress
 from feedstock_gen.model.errors import InputError, WorkError
+from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
     from feedstock_gen.channels.addresses import Channels
@@ -62,9 +64,7 @@ def publish(
 ) -> None:
     """Verify the built packages, and add them to a channel."""
     from feedstock_gen.channels.destinations import destination
-    from feedstock_gen.cli.progress import progress
     from feedstock_gen.publish.publishing import PublishOptions, publish_packages, read_packages
-    from feedstock_gen.tools.cache import Cache
 
     project = options.open_project(context, needs_jobs=False)
     with progress() as reporter:

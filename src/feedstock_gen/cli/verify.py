@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from feedstock_gen.cli import console, options
+from feedstock_gen.cli.progress import progress
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
     from feedstock_gen.verify.results import Report
@@ -122,8 +124,6 @@ def verify(
         raise InputError(f"{option} cannot go with {'--gpu' if gpu else '--prefix'}")
 
     from feedstock_gen.channels.solver import Solver
-    from feedstock_gen.cli.progress import progress
-    from feedstock_gen.tools.cache import Cache
     from feedstock_gen.tools.machine import machine_named
     from feedstock_gen.verify import driver, summary
 

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Mapping
 from ruamel.yaml.comments import CommentedMap
 
 from feedstock_gen.feedstock import rendering
+from feedstock_gen.feedstock.variant_config import VariantConfig
 from feedstock_gen.tools import round_trip
 
 Builds = frozenset[Hashable]
@@ -22,9 +23,7 @@ def words_of(text: str) -> set[str]:
 class BranchProbe:
     """A build is a platform and a value for each variant key, made natively or cross compiled."""
 
-    def __init__(
-        self, recipe: CommentedMap, configs: Mapping[str, rendering.VariantConfig]
-    ) -> None:
+    def __init__(self, recipe: CommentedMap, configs: Mapping[str, VariantConfig]) -> None:
         """`configs` has the variant config of each platform that the recipe is built for."""
         self._configs = configs
         context = recipe.get("context", {})

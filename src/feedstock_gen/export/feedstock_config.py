@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.feedstock.project import Project, Recipe
-from feedstock_gen.feedstock.rendering import VariantConfig
+from feedstock_gen.feedstock.variant_config import VariantConfig
 from feedstock_gen.generate.plan import variant_keys
 from feedstock_gen.generate.write.generated import MARK
 from feedstock_gen.generate.write.text import on_platform, scalar

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,7 @@ from feedstock_gen.export.branch_probe import BranchProbe
 from feedstock_gen.export.dead_branches import without_dead_branches
 from feedstock_gen.feedstock.job import Job, Plan
 from feedstock_gen.feedstock.project import Project, Recipe
-from feedstock_gen.feedstock.rendering import read_variant_config
+from feedstock_gen.feedstock.rendering import parse_variant_config, read_variant_config
 from feedstock_gen.generate import recipe_document
 from feedstock_gen.generate.plan.names import feature_axes
 from feedstock_gen.generate.write.recipe import recipe_text
@@ -101,11 +100,9 @@ def _bumpable_urls(recipe: Recipe, plan: Plan) -> dict[str, str]:
 
 
 def _probe(project: Project, recipe: Recipe, plan: Plan) -> BranchProbe:
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "conda_build_config.yaml")
-        file.write_text(variant_config(project, recipe, plan.all_jobs), "utf-8")
-        platforms = {job.platform for job in plan.all_jobs}
-        configs = {platform: read_variant_config([file], platform) for platform in platforms}
+    text = variant_config(project, recipe, plan.all_jobs)
+    platforms = {job.platform for job in plan.all_jobs}
+    configs = {platform: parse_variant_config(text, platform) for platform in platforms}
     return BranchProbe(round_trip.load(recipe_text(project, recipe, plan)), configs)
 
 

@@ -1,8 +1,7 @@
 """The recipe of an exported feedstock: one release, in the form that conda-forge's bot can bump."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
@@ -18,13 +17,6 @@ _SECTIONS = (
     *("schema_version", "context", "package", "recipe", "source", "build"),
     *("requirements", "tests", "outputs", "about", "extra"),
 )
-
-
-def _nodes(node: Any) -> Iterator[Any]:
-    yield node
-    if isinstance(node, dict | list):
-        for child in node.values() if isinstance(node, dict) else node:
-            yield from _nodes(child)
 
 
 def _bumpable_number(document: CommentedMap, recipe: Recipe) -> None:
@@ -45,7 +37,7 @@ def _bumpable_number(document: CommentedMap, recipe: Recipe) -> None:
 
 
 def _bumpable_urls(document: CommentedMap, urls: Mapping[str, str]) -> None:
-    for node in _nodes(document.get("source")):
+    for node in round_trip.nodes(document.get("source")):
         if isinstance(node, dict) and isinstance(node.get("url"), str):
             node["url"] = urls.get(node["url"], node["url"])
 
@@ -60,7 +52,7 @@ def _plain_script(output: CommentedMap, in_files: set[str], never_on: Sequence[s
     if "toolchain/" in str(env.get("BASH_ENV")):
         del env["BASH_ENV"]
     if "ccache" not in wanted:
-        for specs in [node for node in _nodes(tools) if isinstance(node, list)]:
+        for specs in [node for node in round_trip.nodes(tools) if isinstance(node, list)]:
             for index in reversed([i for i, spec in enumerate(specs) if spec == "ccache"]):
                 del specs[index]
 
@@ -112,7 +104,7 @@ def for_conda_forge(
     for key in (key for key in _SECTIONS if key in document):
         document.move_to_end(key)
     # conda-smithy reads block style only.
-    for node in _nodes(document):
+    for node in round_trip.nodes(document):
         if isinstance(node, CommentedMap | CommentedSeq) and node:
             node.fa.set_block_style()
     # The reasons for skips may speak of the project's own files, which a feedstock lacks.
@@ -126,7 +118,7 @@ def without_unused_context(text: str, keep: set[str]) -> str:
         expressions = re.findall(r"\$\{\{(.*?)\}\}|\{%(.*?)%\}", text, re.DOTALL)
         conditions = [
             node.get(key)
-            for node in _nodes(document)
+            for node in round_trip.nodes(document)
             if isinstance(node, dict)
             for key in ("if", "skip")
         ]

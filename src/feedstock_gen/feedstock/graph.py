@@ -6,10 +6,11 @@ CI's stages, `build --with-deps` and the advice of `check` all ask here.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from feedstock_gen.feedstock.job import Job, Selection, Variant
+from feedstock_gen.feedstock.job import Job, Selection
 from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.naming import Variant
 from feedstock_gen.model.versions import version_key
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from feedstock_gen.feedstock.outputs import RenderedOutput
 from feedstock_gen.model.feedstock import Compiled, ExclusionKind
 from feedstock_gen.model.machines import Machine
-from feedstock_gen.model.naming import Variant as Variant
-from feedstock_gen.model.naming import build_string, is_free_threaded, python_order
+from feedstock_gen.model.naming import Variant, build_string, is_free_threaded, python_order
 
 GPU_BUILD_NUMBER_BONUS = 200
 WHEEL = "wheel"

@@ -2,23 +2,18 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
-from rattler import MatchSpec
+from feedstock_gen.model.versions import spec_name
 
 Source = dict[str, Any]
 """One entry under `source`, as rattler-build renders it."""
 
 
-@lru_cache(maxsize=4096)
-def _spec_name(spec: str) -> str:
-    return MatchSpec(spec).name.normalized
-
-
 def _name_of(spec: str | dict[str, Any]) -> str:
     if isinstance(spec, str):
-        return _spec_name(spec)
+        return spec_name(spec)
     (pin,) = spec.values()  # a pin_subpackage or a pin_compatible
     return str(pin["name"])
 

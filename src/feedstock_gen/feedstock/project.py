@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from feedstock_gen.feedstock.job import Exclusion, Job, Plan, Selection, Variant
+from feedstock_gen.feedstock.job import Exclusion, Job, Plan, Selection
 from feedstock_gen.model.errors import InputError, suggest
 from feedstock_gen.model.feedstock import Compiled, Feedstock, Release
+from feedstock_gen.model.naming import Variant
 from feedstock_gen.model.variant_keys import Zipped
 from feedstock_gen.model.variants import Variants
 

@@ -6,15 +6,15 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from feedstock_gen.feedstock.outputs import RenderedOutput
+from feedstock_gen.feedstock.variant_config import VariantConfig
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.naming import python_of_pin
 
@@ -31,14 +31,6 @@ _LISTS = "; a key takes a list, and zip_keys a list of lists, as in `zip_keys: [
 
 class RenderError(InputError):
     """rattler-build refuses a recipe or a variant config. The message is its own."""
-
-
-@dataclass(frozen=True)
-class VariantConfig:
-    """The values of each variant key, and the groups of keys that vary together."""
-
-    values: Mapping[str, Sequence[Any]]
-    zip_keys: Sequence[Sequence[str]] = ()
 
 
 def _sentence(error: str) -> str:
@@ -122,7 +114,15 @@ def read_variant_config(
         config = rattler_build.VariantConfig.from_files_with_context(
             list(files), rattler_build.JinjaConfig(platform=target)
         )
-    return VariantConfig(config.to_dict(), config.zip_keys or ())
+    values = {k: ["" if v is None else v for v in each] for k, each in config.to_dict().items()}
+    return VariantConfig(values, config.zip_keys or ())
+
+
+def parse_variant_config(text: str, platform: str) -> VariantConfig:
+    """Reads the text of a conda_build_config.yaml for one platform."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, CONFIG_FILE).write_text(text, "utf-8")
+        return read_variant_config([Path(folder, CONFIG_FILE)], platform)
 
 
 def _output(result: "rattler_build.RenderedVariant", platform: str) -> RenderedOutput:
@@ -150,10 +150,7 @@ def render(
     target = rattler_build.PlatformConfig(target_platform=platform, build_platform=build_platform)
     with _explained():
         variants = rattler_build.VariantConfig(
-            {
-                key: ["" if v is None else v for v in values]
-                for key, values in config.values.items()
-            },
+            {key: list(values) for key, values in config.values.items()},
             [list(group) for group in config.zip_keys] or None,
         )
         results = _parsed(recipe).render(variants, rattler_build.RenderConfig(platform=target))
@@ -167,7 +164,4 @@ def render(
 
 def render_files(files: Mapping[str, str], platform: str) -> list[RenderedOutput]:
     """Renders the recipe.yaml and the conda_build_config.yaml among `files`."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, CONFIG_FILE)
-        file.write_text(files[CONFIG_FILE], "utf-8")
-        return render(files[RECIPE_FILE], read_variant_config([file], platform), platform)
+    return render(files[RECIPE_FILE], parse_variant_config(files[CONFIG_FILE], platform), platform)

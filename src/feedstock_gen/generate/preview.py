@@ -17,6 +17,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from feedstock_gen.feedstock import rendering
 from feedstock_gen.feedstock.outputs import RenderedOutput
+from feedstock_gen.feedstock.variant_config import VariantConfig
 from feedstock_gen.generate import recipe_document
 from feedstock_gen.model.errors import Problem, ProjectError
 from feedstock_gen.model.variant_keys import Zipped
@@ -30,11 +31,7 @@ _ASIDE = ("tests", "about", "extra", "source", "script")
 
 
 def _texts(node: Any) -> Iterator[str]:
-    if isinstance(node, dict | list):
-        for item in node.values() if isinstance(node, dict) else node:
-            yield from _texts(item)
-    else:
-        yield str(node)
+    return (str(each) for each in round_trip.nodes(node) if not isinstance(each, dict | list))
 
 
 def _deciding_expressions(node: Any) -> Iterator[str]:
@@ -126,7 +123,7 @@ class Preview:
         ignored = set(axis_keys) - self.deciding
         key = repr((platform, [item for item in values.items() if item[0] not in ignored]))
         if key not in self._rendered:
-            config = rendering.VariantConfig(values, zip_keys)
+            config = VariantConfig(values, zip_keys)
             try:
                 self._rendered[key] = rendering.render(
                     self.text, config, platform, build_platform=platform

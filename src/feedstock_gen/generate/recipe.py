@@ -1,9 +1,10 @@
 """A recipe.in.yaml with its feedstock.yaml, as a maker of jobs."""
 
-from feedstock_gen.feedstock.job import Exclusion, Job, Plan, Selection, Variant
+from feedstock_gen.feedstock.job import Exclusion, Job, Plan, Selection
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.plan import planner
-from feedstock_gen.generate.write.files import recipe_files
+from feedstock_gen.generate.write.recipe import recipe_files
+from feedstock_gen.model.naming import Variant
 
 
 class GeneratedRecipe(Recipe):
@@ -25,4 +26,4 @@ class GeneratedRecipe(Recipe):
             record["compiled"] = job.compiled
         if sources := [f"{s.file}{'/' * s.is_folder} sha256:{s.sha256[0]}" for s in job.sources]:
             record["sources"] = ", ".join(sources)
-        return recipe_files(project, self, Plan((job,), ()), local_sources=True, record=record)
+        return recipe_files(project, self, Plan((job,), ()), record)

@@ -11,17 +11,14 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 
 from feedstock_gen.model.errors import Problem, ProjectError
+from feedstock_gen.model.fields import as_list
 from feedstock_gen.tools import round_trip
 from feedstock_gen.tools.round_trip import unshared
 
 
-def _listed(value: Any) -> list[Any]:
-    return [] if value is None else value if isinstance(value, list) else [value]
-
-
 def _unconditional(items: Any, skips: tuple[str, ...] = ()) -> Iterator[CommentedMap]:
     """Yields the outputs under any `if`, each with a `skip` for the conditions above it."""
-    for item in _listed(items):
+    for item in as_list(items):
         if "if" in item:
             condition = item["if"]
             yield from _unconditional(item.get("then"), (*skips, f"not ({condition})"))
@@ -30,7 +27,7 @@ def _unconditional(items: Any, skips: tuple[str, ...] = ()) -> Iterator[Commente
         # A staging output has no `skip`, and is built only for an output that inherits it.
         if skips and "staging" not in item:
             build = item.setdefault("build", CommentedMap())
-            build["skip"] = CommentedSeq([*skips, *_listed(build.get("skip"))])
+            build["skip"] = CommentedSeq([*skips, *as_list(build.get("skip"))])
         yield item
 
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from feedstock_gen.model.feedstock import Compiled, Condition, ExclusionKind
-from feedstock_gen.model.fields import NO_CUDA
-from feedstock_gen.model.naming import Variant
+from feedstock_gen.model.naming import NO_CUDA, Variant
 from feedstock_gen.model.versions import in_range
 
 _GRAVEST_FIRST: tuple[ExclusionKind, ...] = get_args(ExclusionKind)

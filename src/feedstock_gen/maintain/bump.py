@@ -2,9 +2,9 @@
 
 import json
 import re
-import tempfile
 import textwrap
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from feedstock_gen.feedstock.job import Job, Selection
 from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.load.catalogs import bundled_root
-from feedstock_gen.generate.load.loader import load_project, yaml_file
+from feedstock_gen.generate.load.loader import yaml_file
 from feedstock_gen.generate.write import generated
 from feedstock_gen.maintain.hashing import Hasher
 from feedstock_gen.maintain.release_text import (
@@ -21,7 +21,7 @@ from feedstock_gen.maintain.release_text import (
     release_entry,
     with_version,
 )
-from feedstock_gen.maintain.render import project_files
+from feedstock_gen.maintain.render import project_after, project_files
 from feedstock_gen.maintain.wheel_release import WheelRelease
 from feedstock_gen.maintain.written_sources import outdated_sources
 from feedstock_gen.model.errors import InputError, WorkError
@@ -54,10 +54,7 @@ def _catalog_in(root: Path, library: str) -> ReleasesFile | None:
 
 
 class _Bump:
-    def __init__(
-        self, project: Project, recipe: Recipe, version: str, hasher: Hasher, copy: Path
-    ) -> None:
-        self.copy = copy
+    def __init__(self, project: Project, recipe: Recipe, version: str, hasher: Hasher) -> None:
         self.project = project
         self.recipe = recipe
         self.version = version
@@ -153,12 +150,8 @@ class _Bump:
         entry = re.sub(r"^ +(built_for_cuda|tested_cuda):.*\n", "", entry, flags=re.MULTILINE)
         return with_version(entry, self.model, self.version)
 
-    def load(self, files: Iterable[EditedFile]) -> Project:
-        """Loads the project as it would be with these files."""
-        for file in files:
-            (self.copy / file.name).unlink(missing_ok=True)
-            (self.copy / file.name).write_bytes(file.content())
-        return load_project(self.copy)
+    def load(self, files: Iterable[EditedFile]) -> AbstractContextManager[Project]:
+        return project_after(self.project.root, {file.name: file.content() for file in files})
 
     def is_default_of(self, project: Project) -> bool:
         jobs = plan_recipe(project, project.recipes[self.recipe.name]).jobs
@@ -175,10 +168,9 @@ class _Bump:
                 f"variants/{path.name} lists no release of {name} for bump to add to",
                 "Add this one by hand, under `releases`.",
             )
-        started = self.copy / path.relative_to(self.project.root)
         heading = f"format: {FORMAT_VERSION}\n\nlibraries:\n  {name}:\n    releases:\n"
-        started.write_text(heading + textwrap.indent(textwrap.dedent(entry), " " * 6), "utf-8")
-        return EditedFile(started, self.copy)
+        text = heading + textwrap.indent(textwrap.dedent(entry), " " * 6)
+        return EditedFile(path, self.project.root, text.encode())
 
     def _with_entry(self, entry: str) -> EditedFile:
         feedstock = self.recipe.feedstock
@@ -195,13 +187,13 @@ class _Bump:
         """Returns the files that people write, as they are with the new release."""
         root, folder = self.project.root, self.recipe.folder
         entry = self.entry()
-        trial = self.load([self._with_entry(entry)])
-        is_default = self.is_default_of(trial)
+        with self.load([self._with_entry(entry)]) as trial:
+            is_default, recipe = self.is_default_of(trial), trial.recipes[self.recipe.name]
+            outdated = outdated_sources(trial, recipe, self.model, self.version)
 
         edited: list[EditedFile] = []
         template = EditedFile(yaml_file(folder, "recipe.in"), root)
-        recipe = trial.recipes[self.recipe.name]
-        for source in outdated_sources(trial, recipe, self.model, self.version):
+        for source in outdated:
             digest = self.hasher.download(source.url, url_name(source.url))
             entry, in_context = re.subn(source.sha256, digest, entry, flags=re.IGNORECASE)
             if in_context:
@@ -212,13 +204,13 @@ class _Bump:
             )
             if not (is_default and template.substitute(source.sha256, digest)):
                 raise InputError(
-                    f"{template.document.file} has one sha256 for every release, and that of "
+                    f"{template.name} has one sha256 for every release, and that of "
                     f"{source.url} is {digest}",
                     keep_both,
                 )
             edited = [template]
             self.notes.append(
-                f"{template.document.file} now has the sha256 of {source.url}, so {self.model} no "
+                f"{template.name} now has the sha256 of {source.url}, so {self.model} no "
                 f"longer builds. {keep_both}"
             )
 
@@ -234,27 +226,14 @@ class _Bump:
         return edited
 
 
-def _mirror(project: Project, copy: Path) -> None:
-    """Makes `copy` a project of links, in which a file can be replaced without changing its own."""
-    recipes = [recipe.folder for recipe in project.recipes.values()]
-    folders = [project.root, project.root / "variants", project.root / "recipes", *recipes]
-    for folder in folders:
-        (copy / folder.relative_to(project.root)).mkdir(exist_ok=True)
-        for path in set(folder.iterdir()) - set(folders):
-            (copy / path.relative_to(project.root)).symlink_to(path)
-
-
 def bump(project: Project, recipe: Recipe, typed: str, cache: Cache, reporter: Reporter) -> Bumped:
     if not re.fullmatch(r"v?[0-9]{1,9}([.-][0-9]{1,9})*", typed):
         raise InputError(f"{typed!r} is not a version such as 1.31.1")
     version = typed.removeprefix("v").replace("-", ".")
 
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch)
-        _mirror(project, copy)
-        work = _Bump(project, recipe, version, Hasher(project, cache, reporter), copy)
-        files = work.edit()
-        changed = work.load(files)
+    work = _Bump(project, recipe, version, Hasher(project, cache, reporter))
+    files = work.edit()
+    with work.load(files) as changed:
         bumped = changed.recipes[recipe.name]
         if not plan_recipe(changed, bumped, Selection(release=version)).jobs:
             raise WorkError(f"release {version} would have no job that can be built")

@@ -54,10 +54,10 @@ def release_entry(version: str, data: dict[str, Any], like: str) -> str:
 class EditedFile:
     """A file of the project as lines, which keeps its encoding and line endings."""
 
-    def __init__(self, path: Path, root: Path) -> None:
-        self.name = path.relative_to(root)
-        self.raw = path.read_bytes()
-        self.document = yaml_reader.read(path, root)
+    def __init__(self, path: Path, root: Path, new_content: bytes = b"") -> None:
+        self.name = path.relative_to(root).as_posix()
+        self.raw = new_content or path.read_bytes()
+        self.document = yaml_reader.parse(yaml_reader.decode(self.raw, self.name), self.name)
         self.lines = [f"{line}\n" for line in self.document.text.removesuffix("\n").split("\n")]
 
     def substitute(self, pattern: str, replacement: str) -> bool:
@@ -95,7 +95,7 @@ class ReleasesFile(EditedFile):
         start = self.document.lines.get((*self.key, release), 1) - 1
         if not re.match(rf" +[\"']?{re.escape(release)}[\"']?:", self.lines[start]):
             raise InputError(
-                f"{self.document.file}:{start + 1}: bump needs each release to start its own line"
+                f"{self.name}:{start + 1}: bump needs each release to start its own line"
             )
         end = start + 1
         for number in range(end, len(self.lines)):

@@ -1,11 +1,17 @@
 """Every file that `render` writes, by its path in the project."""
 
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.resources import files
+from pathlib import Path
 
 from feedstock_gen.ci.workflow import WORKFLOW_PATH, workflow_text
 from feedstock_gen.feedstock.planning import plan_matrix, plan_recipe
 from feedstock_gen.feedstock.project import Project
-from feedstock_gen.generate.write.files import recipe_files
+from feedstock_gen.generate.load.loader import load_project
+from feedstock_gen.generate.write.recipe import recipe_files
 from feedstock_gen.generate.write.variant_config import variant_config
 
 _SCHEMAS = {
@@ -24,3 +30,28 @@ def project_files(project: Project) -> dict[str, str]:
         for job in plan.all_jobs if recipe.name in in_matrix else ():
             rendered[str(job.config_path)] = variant_config(project, recipe, (job,))
     return _SCHEMAS | rendered
+
+
+def _write_shadow(folder: Path, shadow: Path, writes: Mapping[str, bytes | None]) -> None:
+    """Makes `shadow` look like `folder` after `writes`. What does not change is a link."""
+    shadow.mkdir()
+    touched = {path.partition("/")[0] for path in writes}
+    for entry in folder.iterdir() if os.access(folder, os.R_OK) else ():
+        if entry.name not in touched:
+            (shadow / entry.name).symlink_to(entry)
+    for name in touched:
+        if name not in writes:
+            below = {p.partition("/")[2]: c for p, c in writes.items() if p.startswith(f"{name}/")}
+            _write_shadow(folder / name, shadow / name, below)
+        elif (content := writes[name]) is not None:
+            (shadow / name).write_bytes(content)
+
+
+@contextmanager
+def project_after(root: Path, writes: Mapping[str, bytes | None]) -> Iterator[Project]:
+    """Loads a project as it would be with these files, and changes nothing. None removes one."""
+    with tempfile.TemporaryDirectory(prefix="feedstock-gen-") as scratch:
+        # The parent is shadowed too, since a project may name a file beside its own folder.
+        below = {f"{root.name}/{path}": content for path, content in writes.items()}
+        _write_shadow(root.parent, Path(scratch, "parent"), below)
+        yield load_project(Path(scratch, "parent", root.name))

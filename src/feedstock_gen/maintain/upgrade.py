@@ -3,8 +3,7 @@
 import json
 import os
 import re
-import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,11 +11,10 @@ from pathlib import Path
 from feedstock_gen import __version__
 from feedstock_gen.feedstock.planning import plan_matrix
 from feedstock_gen.generate.load.catalogs import catalog_files
-from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.generate.write import generated
 from feedstock_gen.maintain import starter
 from feedstock_gen.maintain.own_install import WHEEL_PATTERN, own_install
-from feedstock_gen.maintain.render import project_files
+from feedstock_gen.maintain.render import project_after, project_files
 from feedstock_gen.maintain.starter import CI_PATH, ORIGIN_PATH, Origin, recipe_of
 from feedstock_gen.maintain.upgrade_encoding import Conversion, conversions
 from feedstock_gen.maintain.upgrade_files import Decision, Versions, decide
@@ -160,28 +158,9 @@ def _refresh(
         upgrade.writes[ORIGIN_PATH] = record.to_bytes()
 
 
-def _write_shadow(folder: Path, shadow: Path, writes: Mapping[str, bytes | None]) -> None:
-    """Makes `shadow` look like `folder` after `writes`. What does not change is a link."""
-    shadow.mkdir()
-    touched = {path.partition("/")[0] for path in writes}
-    for entry in folder.iterdir() if os.access(folder, os.R_OK) else ():
-        if entry.name not in touched:
-            (shadow / entry.name).symlink_to(entry)
-    for name in touched:
-        if name not in writes:
-            below = {p.partition("/")[2]: c for p, c in writes.items() if p.startswith(f"{name}/")}
-            _write_shadow(folder / name, shadow / name, below)
-        elif (content := writes[name]) is not None:
-            (shadow / name).write_bytes(content)
-
-
 def _render(upgrade: Upgrade) -> None:
     root = upgrade.root
-    with tempfile.TemporaryDirectory(prefix="feedstock-gen-") as scratch:
-        # The parent is shadowed too, since a project may name a file beside its own folder.
-        writes = {f"{root.name}/{path}": content for path, content in upgrade.writes.items()}
-        _write_shadow(root.parent, Path(scratch, "parent"), writes)
-        project = load_project(Path(scratch, "parent", root.name))
+    with project_after(root, upgrade.writes) as project:
         upgrade.rendered = generated.changes(root, project_files(project))
         jobs = {job.config_path for job in plan_matrix(project).jobs}
     configs = [change for change in upgrade.rendered if change.path.startswith(".ci_support/")]

@@ -1,16 +1,14 @@
 """Finds the sources that are written in recipe.in.yaml and whose hash a new release outdates."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from feedstock_gen.feedstock import rendering
 from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
-from feedstock_gen.generate.write.files import recipe_files
+from feedstock_gen.generate.write.recipe import recipe_files
 from feedstock_gen.maintain.release_text import with_version
 from feedstock_gen.model.errors import InputError
 
@@ -29,17 +27,10 @@ class Outdated:
 def _sources(project: Project, recipe: Recipe, release: str) -> Iterator[dict[str, Any]]:
     """Yields each source of that release as rattler-build renders it, on every platform."""
     plan = plan_recipe(project, recipe, Selection(release=release))
-    if not plan.jobs:
-        return
     files = recipe_files(project, recipe, plan)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "conda_build_config.yaml")
-        path.write_text(files[path.name], encoding="utf-8")
-        for platform in sorted({job.platform for job in plan.jobs}):
-            config = rendering.read_variant_config([path], platform)
-            for output in rendering.render(files["recipe.yaml"], config, platform):
-                for part in (output.recipe, *output.recipe.get("staging_caches", ())):
-                    yield from part.get("source", ())
+    for platform in sorted({job.platform for job in plan.jobs}):
+        for output in rendering.render_files(files, platform):
+            yield from output.sources
 
 
 def _place(source: dict[str, Any]) -> str:

@@ -12,12 +12,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.naming import NO_CUDA as NO_CUDA
-from feedstock_gen.model.naming import cuda_version as cuda_version
-from feedstock_gen.model.naming import python_version as python_version
-from feedstock_gen.model.platforms import PLATFORMS as PLATFORMS
-from feedstock_gen.model.platforms import any_platform_name
-from feedstock_gen.model.platforms import platform_name as platform_name
+from feedstock_gen.model.naming import cuda_version, python_version
+from feedstock_gen.model.platforms import any_platform_name, platform_name
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.model.versions import parse_range
 
@@ -96,12 +92,12 @@ def matching(pattern: str, what: str, clean: Callable[[str], str] = str) -> Afte
     return AfterValidator(check)
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return () if value is None else value if isinstance(value, list | tuple) else (value,)
 
 
 Item = TypeVar("Item")
-Many = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]
+Many = Annotated[tuple[Item, ...], BeforeValidator(as_list)]
 
 Format = Annotated[int, AfterValidator(_readable_format)]
 Platform = Annotated[str, AfterValidator(platform_name)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 OFF = "None"
 CUDA_KEY = "cuda_compiler_version"
+PYTHON_KEY = "python"
 COMPILED_KEY = "compiled_parts"
 # A job's plan decides these, beside the keys of its axes, so `pins` cannot.
 PLANNED_KEYS = {

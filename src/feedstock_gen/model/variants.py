@@ -9,8 +9,6 @@ from feedstock_gen.model.catalog import ArchSupport, Library, Toolkit
 from feedstock_gen.model.ci import Ci
 from feedstock_gen.model.fields import (
     FORMAT_VERSION,
-    NO_CUDA,
-    PLATFORMS,
     AnyPlatform,
     Channel,
     Cuda,
@@ -28,7 +26,8 @@ from feedstock_gen.model.fields import (
     matching,
 )
 from feedstock_gen.model.machines import Gpu
-from feedstock_gen.model.naming import Variant
+from feedstock_gen.model.naming import NO_CUDA, Variant
+from feedstock_gen.model.platforms import PLATFORMS
 
 
 class Axis(Data):

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from rattler import Version, VersionSpec
+from rattler import MatchSpec, Version, VersionSpec
 from rattler.exceptions import InvalidVersionError, InvalidVersionSpecError
 
 _NUMERIC_CLAUSE = re.compile(
@@ -82,3 +82,8 @@ def in_range(version: str, text: str) -> bool:
 def python_in_range(python: str, text: str) -> bool:
     """A range holds a free-threaded Python with its standard one, unless it is spelled `3.14t`."""
     return in_range(python if "t" in text else python.removesuffix("t"), text)
+
+
+@lru_cache(maxsize=4096)
+def spec_name(spec: str) -> str:
+    return MatchSpec(spec).name.normalized

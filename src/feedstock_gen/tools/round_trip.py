@@ -3,7 +3,7 @@
 import copy
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -60,6 +60,14 @@ def unshared(node: Any) -> Any:
     if node.fa.flow_style():
         result.fa.set_flow_style()
     return result
+
+
+def nodes(node: Any) -> Iterator[Any]:
+    """Yields a value and every value below it."""
+    yield node
+    if isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from nodes(child)
 
 
 def load(text: str) -> CommentedMap:

@@ -11,7 +11,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-KeyPath = tuple[str | int, ...]
+from feedstock_gen.tools.yaml_reader import KeyPath
 
 # A new key goes where a recipe usually has it; conda-smithy's linter checks some of this order.
 _ORDERS = (

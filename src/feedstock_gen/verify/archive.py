@@ -20,13 +20,13 @@ from typing import IO, Any, TypeVar, cast
 import zstandard
 from pydantic import BaseModel, ValidationError
 
+from feedstock_gen.channels.packages import SUFFIXES, recorded_facts
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.fields import PLATFORMS
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.verify import build_paths, elf
-from feedstock_gen.verify.package import Index, Member, Package, Paths, recorded_facts, resolve
+from feedstock_gen.verify.package import Index, Member, Package, Paths, resolve
 from feedstock_gen.verify.results import printable
 
-SUFFIXES = (".conda", ".tar.bz2")
 LIMIT_VARIABLE = "FEEDSTOCK_GEN_MAX_UNPACKED_MB"
 _MB = 10**6
 _MOST_MEMBERS = 200_000

@@ -9,36 +9,14 @@ from feedstock_gen.channels import solver
 from feedstock_gen.channels.addresses import local_records
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check, counted
-from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.fields import NO_CUDA, PLATFORMS
-from feedstock_gen.model.naming import read_build_string
+from feedstock_gen.model.naming import NO_CUDA, read_build_string
 from feedstock_gen.model.versions import major, version_key
-from feedstock_gen.verify.archive import SUFFIXES
 from feedstock_gen.verify.claims import Build
-from feedstock_gen.verify.environments import (
-    Environments,
-    exact_spec,
-    explanation,
-    lacks_candidates,
-    write_channel,
-)
+from feedstock_gen.verify.environments import Environments, exact_spec, write_channel
 from feedstock_gen.verify.results import Fault, listing, verdict
 
 # The choice is for a user's machine, which need not be this one.
 _ANY_GLIBC = "2.99"
-
-
-def packages_in(folder: Path) -> list[Path]:
-    """Those of a channel, or of one platform's folder."""
-    found = [
-        path
-        for subdir in (".", *PLATFORMS, "noarch")
-        for path in sorted((folder / subdir).glob("[!.]*"))
-        if path.name.endswith(SUFFIXES)
-    ]
-    if not found:
-        raise InputError(f"{folder} holds no package for Linux", "Give a channel, such as output/.")
-    return found
 
 
 def _check_index(root: Path, platform: str, builds: Sequence[Build]) -> Check:
@@ -117,8 +95,8 @@ class _Chooser:
             try:
                 self.solver.solve(specs, self.platform, solver.virtual_packages(_ANY_GLIBC, driver))
             except solver.Unsolvable as error:
-                text = f"{build.package.index.stem} cannot be installed: {explanation(error)}"
-                yield Fault("", text, is_warning=lacks_candidates(error))
+                text = f"{build.package.index.stem} cannot be installed: {error.summary}"
+                yield Fault("", text, is_warning=error.lacks_candidates)
 
     def passed_over(self, driver: str | None) -> Iterator[Fault]:
         """A request with no version gets the newest release, even if that is for the CPU alone."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from feedstock_gen.channels.packages import SUFFIXES
 from feedstock_gen.model.checks import Check, counted
 from feedstock_gen.model.versions import version_key
 from feedstock_gen.verify import sonames
-from feedstock_gen.verify.archive import SUFFIXES
 from feedstock_gen.verify.claims import Claims, lower_bound
 from feedstock_gen.verify.package import Package, base_name, resolve
 from feedstock_gen.verify.results import Fault, listing, not_applicable, verdict

@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from feedstock_gen.channels.packages import packages_in
 from feedstock_gen.channels.solver import Solver
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check, Status
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.model.fields import PLATFORMS
 from feedstock_gen.model.machines import Machine
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.verify import fit, gpu, loading, tensorrt
 from feedstock_gen.verify.advisories import check_advisories
 from feedstock_gen.verify.archive import read_archive
-from feedstock_gen.verify.channel import channel_checks, packages_in
+from feedstock_gen.verify.channel import channel_checks
 from feedstock_gen.verify.claims import Build, claims_of
 from feedstock_gen.verify.clashes import check_shared_paths
 from feedstock_gen.verify.environments import Environments, Unavailable
@@ -48,11 +49,8 @@ class Settings:
     """Whether each report gives its package's hash, which takes another pass over the file."""
 
 
-@dataclass(frozen=True)
-class _NoEnvironment:
-    status: Status
-    reason: str
-    applies: bool = True
+def _not_loaded(reason: str, applies: bool = True) -> Check:
+    return Check(loading.NAME, "skipped", reason, applies)
 
 
 class _Run:
@@ -72,16 +70,17 @@ class _Run:
             and tensorrt.declared(settings.project, build)
         ]
 
-    def environment(self, build: Build, stack: ExitStack) -> Path | _NoEnvironment:
+    def environment(self, build: Build, stack: ExitStack) -> Path | Check:
+        """Returns an environment with the package, or the check that says why there is none."""
         package, claims = build.package, build.claims
         if self.settings.archive_only:
-            return _NoEnvironment("skipped", "--archive-only makes no environment")
+            return _not_loaded("--archive-only makes no environment")
         if not self.settings.install:
-            return _NoEnvironment("skipped", "--no-install makes no environment")
+            return _not_loaded("--no-install makes no environment")
         if package.prefix:
             if package.index.subdir in (machine.host_platform(), "noarch"):
                 return package.prefix
-            return _NoEnvironment("skipped", f"this machine cannot run {package.index.subdir}")
+            return _not_loaded(f"this machine cannot run {package.index.subdir}")
         self.settings.say(f"making an environment for {package.path.name}")
         # Where its CUDA is not known, a driver that takes any.
         driver = (claims.cuda or "99") if claims.for_gpu else None
@@ -89,7 +88,7 @@ class _Run:
             return stack.enter_context(self.environments.holding(package, driver))
         except WorkError as error:
             status: Status = "skipped" if isinstance(error, Unavailable) else "failed"
-            return _NoEnvironment(status, printable(error.message))
+            return Check(loading.NAME, status, printable(error.message))
 
     def gpu_obstacle(self, build: Build) -> Check | None:
         """A run with --gpu that proves nothing must not look like a success."""
@@ -121,7 +120,7 @@ class _Run:
             not some_run or bool(claims.gpu_scripts),
         )
 
-    def model_report(self, build: Build, query: "Query", place: Path | _NoEnvironment) -> Report:
+    def model_report(self, build: Build, query: "Query", place: Path | Check) -> Report:
         package = build.package
         declared = tensorrt.declared(self.settings.project, build)
         if declared is None:
@@ -155,15 +154,11 @@ class _Run:
         has_libraries = bool(loading.libraries_to_load(package, claims))
         model = None
         with ExitStack() as stack:
-            place: Path | _NoEnvironment
+            place: Path | Check
             if not has_libraries and obstacle:
-                place = _NoEnvironment(
-                    "skipped", "it has no promised library, and none for a GPU", False
-                )
+                place = _not_loaded("it has no promised library, and none for a GPU", False)
             elif not package.prefix and checks[0].status == "failed":
-                place = _NoEnvironment(
-                    "skipped", "its files are not as listed, so it is not installed"
-                )
+                place = _not_loaded("its files are not as listed, so it is not installed")
             else:
                 place = self.environment(build, stack)
 
@@ -171,8 +166,8 @@ class _Run:
                 checks.append(loading.check_loading(package, claims, place, self.settings.cache))
                 checks.append(obstacle or gpu.check_gpu(package, claims, place, self.gpus))
             else:
-                checks.append(Check(loading.NAME, place.status, place.reason, place.applies))
-                unrun = Check(gpu.NAME, "failed", f"it could not run: {place.reason}")
+                checks.append(place)
+                unrun = Check(gpu.NAME, "failed", f"it could not run: {place.detail}")
                 checks.append(obstacle or unrun)
             if self.settings.model:
                 answer = self.model_report(build, self.settings.model, place)

@@ -1,18 +1,15 @@
 """Solves for the packages under test, and installs each into an environment of its own."""
 
-import json
-import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from feedstock_gen.channels import installer, solver
+from feedstock_gen.channels import indexing, installer, solver
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.model.fields import PLATFORMS
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.tools import machine
 from feedstock_gen.verify.package import Package
 
@@ -24,44 +21,27 @@ class Unavailable(WorkError):
 def write_channel(
     folder: Path, packages: Iterable[Package], keep: Callable[[Package, str], bool] | None = None
 ) -> str:
-    """A channel of links to `packages`, with the dependencies that `keep` lets through."""
-    indexes: dict[str, dict[str, Any]] = {
-        subdir: {"packages": {}, "packages.conda": {}} for subdir in (*PLATFORMS, "noarch")
-    }
-    for subdir in indexes:
-        (folder / subdir).mkdir(parents=True)
+    """Makes a channel of links to `packages`, with the dependencies that `keep` lets through."""
+    entries = {}
     for package in packages:
-        is_conda = package.path.suffix == ".conda"
-        name = package.index.stem + (".conda" if is_conda else ".tar.bz2")
-        link = folder / package.index.subdir / name
-        if link.is_symlink():
+        suffix = ".conda" if package.path.suffix == ".conda" else ".tar.bz2"
+        if (file := f"{package.index.subdir}/{package.index.stem}{suffix}") in entries:
             continue
-        link.symlink_to(package.path.resolve())
-        record = package.index.model_dump() | {
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).symlink_to(package.path.resolve())
+        entries[file] = package.index.model_dump() | {
             # By this the installer tells it from a cached package of the same name.
             "sha256": package.sha256,
             "size": package.path.stat().st_size,
             "depends": [s for s in package.index.depends if not keep or keep(package, s)],
         }
-        indexes[package.index.subdir]["packages.conda" if is_conda else "packages"][name] = record
-    for subdir, index in indexes.items():
-        (folder / subdir / "repodata.json").write_text(json.dumps(index))
+    indexing.write_index(folder, entries, PLATFORMS)
     return folder.as_uri()
 
 
 def exact_spec(channel: str, package: Package) -> str:
     index = package.index
     return solver.exact_spec(channel, index.name, index.version, index.build)
-
-
-def explanation(error: solver.Unsolvable) -> str:
-    lines = re.sub(r"file://\S+?::", "", error.message).splitlines()
-    return "\n".join(lines[:12])
-
-
-def lacks_candidates(error: solver.Unsolvable) -> bool:
-    """Whether something is in no channel, as against packages that contradict each other."""
-    return "no candidates" in error.message.lower()
 
 
 class Environments:
@@ -108,8 +88,8 @@ class Environments:
         except solver.Unsolvable as error:
             if missing := [s for s in package.index.depends if not self.is_offered(s, platform)]:
                 raise Unavailable(f"no channel has {', '.join(map(repr, missing))}") from None
-            kind = Unavailable if lacks_candidates(error) else WorkError
-            raise kind(f"it cannot be installed here: {explanation(error)}") from None
+            kind = Unavailable if error.lacks_candidates else WorkError
+            raise kind(f"it cannot be installed here: {error.summary}") from None
 
     @contextmanager
     def holding(self, package: Package, cuda: str | None) -> Iterator[Path]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from feedstock_gen.channels.packages import recorded_facts
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import counted
 from feedstock_gen.model.errors import InputError
@@ -16,7 +17,7 @@ from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify import build_paths, elf
 from feedstock_gen.verify.claims import uses_gpu
 from feedstock_gen.verify.libraries import Libraries
-from feedstock_gen.verify.package import Index, Listed, Member, Package, base_name, recorded_facts
+from feedstock_gen.verify.package import Index, Listed, Member, Package, base_name
 from feedstock_gen.verify.results import printable
 from feedstock_gen.verify.wheels import Wheel, read_wheels
 

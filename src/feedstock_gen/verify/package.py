@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import rattler
 from pydantic import BaseModel, ConfigDict, FailFast, Field, field_validator
 from rattler.exceptions import InvalidMatchSpecError, InvalidVersionError
 
 from feedstock_gen.model.fields import matching
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify.elf import Elf
 
@@ -126,7 +127,7 @@ class Package:
 def _by_name(specs: Iterable[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for spec in specs:
-        found.setdefault(rattler.MatchSpec(spec).name.normalized, []).append(spec)
+        found.setdefault(spec_name(spec), []).append(spec)
     return found
 
 
@@ -154,12 +155,3 @@ def resolve(path: str, members: Mapping[str, Member]) -> str | None:
             else:
                 left += member.link.split("/")[::-1]
     return "/".join(done)
-
-
-def recorded_facts(about: Any) -> dict[str, str]:
-    extra = about.get("extra") if isinstance(about, dict) else None
-    return {
-        key.removeprefix("feedstock_gen_"): str(value)
-        for key, value in (extra.items() if isinstance(extra, dict) else ())
-        if key.startswith("feedstock_gen_")
-    }

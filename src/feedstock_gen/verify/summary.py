@@ -54,6 +54,6 @@ def markdown(reports: Sequence[Report], notes: Iterable[str] = ()) -> str:
         lines += ["| status | check | detail |", "|---|---|---|"]
         for check in report.checks:
             status = "**failed**" if check.status == "failed" else check.status
-            lines.append(f"| {status} | {_cell(check.name)} | {_cell(check.detail)} |")
+            lines.append(f"| {status} | {_cell(check.name)} | {_cell(check.explanation)} |")
         lines += ["", "</details>", ""]
     return "\n".join([*lines, *(f"{_cell(note)}\n" for note in notes)]) + "\n"

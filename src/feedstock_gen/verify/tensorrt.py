@@ -12,7 +12,7 @@ from feedstock_gen.feedstock.project import Project
 from feedstock_gen.gpu.libraries import catalog_default
 from feedstock_gen.model.catalog import DataType
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.fields import NO_CUDA
+from feedstock_gen.model.naming import NO_CUDA
 from feedstock_gen.model.versions import in_range, names_version, short, version_key
 from feedstock_gen.tools import process
 from feedstock_gen.verify import wheels

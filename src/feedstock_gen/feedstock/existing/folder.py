@@ -1,6 +1,5 @@
 """Finds a feedstock, and knows which of its files is what."""
 
-import codecs
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -27,18 +26,23 @@ class FeedstockFolder:
     def recipe_file(self) -> Path:
         return self.recipe_folder / "recipe.yaml"
 
+    def text_of(self, path: Path) -> str:
+        """Reads a file that rattler-build must read too. An absent one is empty."""
+        file = path.relative_to(self.root).as_posix()
+        try:
+            text = path.read_text("utf-8") if path.exists() else ""
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            cause = "this is not UTF-8, which is all that rattler-build reads; save it as UTF-8"
+            raise ProjectError([Problem(file, line, cause)]) from None
+        if text.startswith("\ufeff"):
+            cause = "rattler-build cannot read past its byte-order mark; save it without one"
+            raise ProjectError([Problem(file, 1, cause)])
+        return text
+
     @cached_property
     def recipe_text(self) -> str:
-        data = self.recipe_file.read_bytes()
-        if data.startswith(codecs.BOM_UTF8):
-            cause = "rattler-build cannot read past its byte-order mark; save it without one"
-            raise ProjectError([Problem("recipe/recipe.yaml", 1, cause)])
-        try:
-            return data.decode("utf-8")
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            cause = "this is not UTF-8, which is all that rattler-build reads; save it as UTF-8"
-            raise ProjectError([Problem("recipe/recipe.yaml", line, cause)]) from None
+        return self.text_of(self.recipe_file)
 
     @property
     def own_configs(self) -> tuple[Path, ...]:

@@ -9,12 +9,13 @@ from feedstock_gen.feedstock import rendering
 from feedstock_gen.feedstock.existing import markers
 from feedstock_gen.feedstock.existing.configs import ConfigStack
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
-from feedstock_gen.feedstock.existing.variant_table import CUDA_KEY, PYTHON_KEY, VariantTable
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.feedstock.outputs import RenderedOutput
+from feedstock_gen.feedstock.variant_config import VariantConfig
 from feedstock_gen.model import naming
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.naming import NO_CUDA, Variant
+from feedstock_gen.model.variant_keys import CUDA_KEY, PYTHON_KEY
 
 CHANNELS_KEY = "channel_sources"
 # conda-forge's floor, for a recipe that compiles nothing and so has no `c_stdlib_version`.
@@ -36,18 +37,17 @@ class Candidate:
 
     feedstock: FeedstockFolder
     platform: str
-    table: VariantTable
+    config: VariantConfig
     ci_file: str | None = None
 
     @cached_property
     def outputs(self) -> list[RenderedOutput]:
         """Lists the packages that it makes, of which there are none if the recipe skips it."""
-        config = rendering.VariantConfig(self.table.columns, self.table.zip_keys)
         try:
-            return rendering.render(self.feedstock.recipe_text, config, self.platform)
+            return rendering.render(self.feedstock.recipe_text, self.config, self.platform)
         except rendering.RenderError as error:
             config_name = self.ci_file or "conda-forge-pinning and its own variant config"
-            if uneven := next(self.table.uneven_zips(), None):
+            if uneven := next(self.config.uneven_zips(), None):
                 raise InputError(
                     f"with {config_name}, keys that are zipped do not have as many values each "
                     f"on {self.platform}: {uneven}",
@@ -75,11 +75,11 @@ class Candidate:
         elif PYTHON_KEY in found:
             found[PYTHON_KEY] = self.pythons[0]
         # The render adds keys of its own, such as the platforms and each exact pin of a sibling.
-        return {key: value for key, value in found.items() if key in self.table.columns}
+        return {key: value for key, value in found.items() if key in self.config.values}
 
     @property
     def cuda(self) -> str:
-        return _cuda_of(self.keys.get(CUDA_KEY) if self.outputs else self.table.first(CUDA_KEY))
+        return _cuda_of(self.keys.get(CUDA_KEY) if self.outputs else self.config.first(CUDA_KEY))
 
     @property
     def pythons(self) -> tuple[str, ...]:
@@ -91,16 +91,16 @@ class Candidate:
 
     @property
     def channel_sources(self) -> str | None:
-        return str(self.table.first(CHANNELS_KEY) or "") or None
+        return str(self.config.first(CHANNELS_KEY) or "") or None
 
     def without_channels(self) -> "Candidate":
-        return replace(self, table=self.table.without(CHANNELS_KEY))
+        return replace(self, config=self.config.without(CHANNELS_KEY))
 
     def for_pythons(self, wanted: Collection[str]) -> "Candidate":
         """Cuts it down to these Pythons, of which it must have at least one."""
-        pins = enumerate(self.table.columns[PYTHON_KEY])
+        pins = enumerate(self.config.values[PYTHON_KEY])
         rows = [row for row, pin in pins if naming.python_of_pin(str(pin)) in wanted]
-        return replace(self, table=self.table.keeping(PYTHON_KEY, rows))
+        return replace(self, config=self.config.keeping(PYTHON_KEY, rows))
 
     def job(self, recipe: str, variant: Variant) -> Job:
         first = self.outputs[0]
@@ -119,30 +119,28 @@ class Candidate:
         )
 
 
-def _table_of(stack: ConfigStack) -> VariantTable:
+def _config_of(stack: ConfigStack) -> VariantConfig:
     try:
         with stack.selecting():
-            config = rendering.read_variant_config(stack.files, stack.platform)
+            return rendering.read_variant_config(stack.files, stack.platform)
     except rendering.RenderError as error:
         names = " over ".join(map(str, reversed(stack.files)))
         raise InputError(f"rattler-build cannot read {names}:\n  {error.message}") from None
-    columns = {key: ["" if v is None else v for v in each] for key, each in config.values.items()}
-    return VariantTable(columns, config.zip_keys)
 
 
 def cuda_of_stack(stack: ConfigStack) -> str:
     """Reads the CUDA version of a `.ci_support` file, with no render of the recipe."""
-    return _cuda_of(_table_of(stack).first(CUDA_KEY))
+    return _cuda_of(_config_of(stack).first(CUDA_KEY))
 
 
 def candidates_of(feedstock: FeedstockFolder, stack: ConfigStack) -> Iterator[Candidate]:
     """Splits a stack of configs by each key that the recipe uses, but for Python."""
     last = stack.files[-1]
     ci_file = last.relative_to(feedstock.root).as_posix() if last in feedstock.ci_files else None
-    whole = Candidate(feedstock, stack.platform, _table_of(stack), ci_file)
+    whole = Candidate(feedstock, stack.platform, _config_of(stack), ci_file)
     used = {key for output in whole.outputs for key in output.variant}
-    for table in whole.table.split(used):
-        yield replace(whole, table=table)
+    for config in whole.config.split(used):
+        yield replace(whole, config=config)
 
 
 def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:

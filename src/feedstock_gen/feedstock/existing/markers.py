@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from feedstock_gen.feedstock.existing.variant_table import PYTHON_KEY
+from feedstock_gen.model.variant_keys import PYTHON_KEY
 
 _OFF = ("", "none", "false")
 _ON = "true"

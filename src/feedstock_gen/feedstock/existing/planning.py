@@ -146,7 +146,7 @@ class FeedstockPlanner:
     def _jobs(self, chosen: Sequence[tuple[Variant, Candidate]]) -> Iterator[Job]:
         clashes = list(_clashes(self.named))
         for variant, candidate in chosen:
-            warnings = [text for other, text in clashes if other.table == candidate.table]
+            warnings = [text for other, text in clashes if other.config == candidate.config]
             job = candidate.job(self.recipe, variant)
             if not warnings:
                 job = self._with_owners(job)
@@ -191,7 +191,7 @@ class FeedstockPlanner:
             if (each.platform, variant) == (job.platform, job.variant)
         )
         is_whole = candidate.pythons == job.pythons
-        return (candidate if is_whole else candidate.for_pythons(job.pythons)).table.text()
+        return (candidate if is_whole else candidate.for_pythons(job.pythons)).config.text()
 
     def plan(self, selection: Selection) -> Plan:
         _refuse_what_the_recipe_decides(selection)

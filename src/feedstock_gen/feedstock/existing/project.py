@@ -7,12 +7,13 @@ from feedstock_gen.channels.rattler_config import is_redirected
 from feedstock_gen.feedstock.existing.configs import ci_stacks, pinning_file, pinning_stacks
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
 from feedstock_gen.feedstock.existing.planning import DRIVER, FeedstockPlanner
-from feedstock_gen.feedstock.job import Job, Plan, Selection, Variant
+from feedstock_gen.feedstock.job import Job, Plan, Selection
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.feedstock.rendering import CONFIG_FILE, RECIPE_FILE
 from feedstock_gen.model.errors import InputError, ProjectError
 from feedstock_gen.model.feedstock import Feedstock
 from feedstock_gen.model.fields import channel_name
+from feedstock_gen.model.naming import Variant
 from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.tools import yaml_reader
 from feedstock_gen.tools.cache import Cache

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from feedstock_gen.model.fields import as_list
 from feedstock_gen.tools import yaml_reader
 
 # These files of variants/ are a project's own choices. Every other one there is a catalog.
@@ -38,14 +39,10 @@ def bundled_facts() -> dict[str, Any]:
     return {key: value for key, value in facts.items() if key != "format"}
 
 
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _architectures(base: list[Any], own: list[Any]) -> list[Any]:
     """A project's rows come first, and take their architectures out of the bundled rows."""
-    taken = [arch for row in own if isinstance(row, dict) for arch in _as_list(row.get("archs"))]
-    rest = (row | {"archs": [a for a in _as_list(row["archs"]) if a not in taken]} for row in base)
+    taken = [arch for row in own if isinstance(row, dict) for arch in as_list(row.get("archs"))]
+    rest = (row | {"archs": [a for a in as_list(row["archs"]) if a not in taken]} for row in base)
     return [*own, *(row for row in rest if row["archs"])]
 
 
@@ -58,7 +55,7 @@ def over_catalogs(own: dict[str, Any]) -> dict[str, Any]:
     base = bundled_facts()
     result: dict[str, Any] = _merged(base, own)
     if "architectures" in own:
-        rows = _as_list(own["architectures"] or [])
+        rows = as_list(own["architectures"] or None)
         result["architectures"] = _architectures(base["architectures"], rows)
     libraries = own.get("libraries")
     for name, library in libraries.items() if isinstance(libraries, dict) else ():

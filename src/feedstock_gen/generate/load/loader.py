@@ -8,12 +8,12 @@ from typing import Any
 
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.load import references, template, variant_configs
-from feedstock_gen.generate.load.catalogs import bundled_root as bundled_root
-from feedstock_gen.generate.load.catalogs import over_catalogs
+from feedstock_gen.generate.load.catalogs import bundled_root, over_catalogs
 from feedstock_gen.generate.load.output_names import output_names
 from feedstock_gen.generate.recipe import GeneratedRecipe
 from feedstock_gen.model.errors import InputError, Problem, ProjectError
 from feedstock_gen.model.feedstock import Feedstock
+from feedstock_gen.model.fields import as_list
 from feedstock_gen.model.variant_keys import Zipped
 from feedstock_gen.model.variants import Variants
 from feedstock_gen.tools import yaml_reader
@@ -97,8 +97,7 @@ class _Loader:
                 small = path.stat().st_size <= yaml_reader.MAX_FILE_BYTES
                 if small and b"variant_configs" in path.read_bytes().replace(b"\0", b""):
                     listed = yaml_reader.read(path, self.root).data.get("variant_configs")
-                    names = listed if isinstance(listed, list) else [listed]
-                    files -= {variant_configs.find(self.root, str(name)) for name in names}
+                    files -= {variant_configs.find(self.root, str(n)) for n in as_list(listed)}
         return sorted({path.stem for path in files})
 
     def read_layers(self, variants: Variants) -> None:

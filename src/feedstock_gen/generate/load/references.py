@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from feedstock_gen.model.errors import Problem, suggest
 from feedstock_gen.model.feedstock import Condition, Feedstock, Release
-from feedstock_gen.model.fields import NO_CUDA
+from feedstock_gen.model.naming import NO_CUDA
 from feedstock_gen.model.variant_keys import PLANNED_KEYS
 from feedstock_gen.model.variants import Variants
 from feedstock_gen.tools.validation import Locate

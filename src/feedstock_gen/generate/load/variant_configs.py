@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from feedstock_gen.feedstock import rendering
+from feedstock_gen.feedstock.variant_config import VariantConfig
 from feedstock_gen.model.errors import Problem, ProjectError
 from feedstock_gen.model.variant_keys import Value, Zipped
 from feedstock_gen.tools import yaml_reader
@@ -31,19 +32,17 @@ def _copy_to_read(file: Path, shown_as: str, folder: Path) -> Path:
     return copy
 
 
-def _groups(config: rendering.VariantConfig, shown_as: str) -> Iterator[Zipped]:
+def _groups(config: VariantConfig, shown_as: str) -> Iterator[Zipped]:
     columns = {
-        key: ["" if value is None else value for value in values]
+        key: values
         for key, values in config.values.items()
-        if key not in _NOT_TAKEN and values and all(isinstance(v, Value | None) for v in values)
+        if key not in _NOT_TAKEN and values and all(isinstance(v, Value) for v in values)
     }
+    for counts in VariantConfig(columns, config.zip_keys).uneven_zips():
+        cause = f"keys that are zipped need as many values each, but {counts}"
+        raise ProjectError([Problem(shown_as, 1, cause)])
     for group in config.zip_keys:
-        zipped = {key: columns.pop(key) for key in group if key in columns}
-        if len({len(values) for values in zipped.values()}) > 1:
-            counts = ", ".join(f"{key} has {len(values)}" for key, values in zipped.items())
-            cause = f"keys that are zipped need as many values each, but {counts}"
-            raise ProjectError([Problem(shown_as, 1, cause)])
-        if zipped:
+        if zipped := {key: columns.pop(key) for key in group if key in columns}:
             yield [
                 dict(zip(zipped, row, strict=True)) for row in zip(*zipped.values(), strict=True)
             ]

@@ -3,21 +3,14 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from feedstock_gen.feedstock.job import (
-    GPU_BUILD_NUMBER_BONUS,
-    Exclusion,
-    Job,
-    JobSource,
-    Plan,
-    Variant,
-)
+from feedstock_gen.feedstock.job import GPU_BUILD_NUMBER_BONUS, Exclusion, Job, JobSource, Plan
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.plan import inputs, outputs
 from feedstock_gen.generate.plan.outputs import Survey
 from feedstock_gen.gpu import libraries, toolkit
 from feedstock_gen.gpu.findings import Findings, holds
 from feedstock_gen.model.feedstock import Compiled, ExclusionKind, LibraryNeed, Release
-from feedstock_gen.model.naming import python_order
+from feedstock_gen.model.naming import Variant, python_order
 from feedstock_gen.model.platforms import FACTS
 from feedstock_gen.model.versions import in_range, python_in_range, version_key
 

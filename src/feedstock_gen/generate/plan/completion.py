@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from feedstock_gen.feedstock.job import Exclusion, Plan, Variant
+from feedstock_gen.feedstock.job import Exclusion, Plan
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.plan.combination import Choices, decide, default_release
 from feedstock_gen.gpu.findings import holds
 from feedstock_gen.gpu.libraries import Picker, serving
 from feedstock_gen.model.feedstock import Compiled, LibraryNeed, Release, Rule
+from feedstock_gen.model.naming import Variant
 from feedstock_gen.model.versions import in_range, version_key
 
 

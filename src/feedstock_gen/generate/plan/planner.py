@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from feedstock_gen.feedstock.job import Exclusion, Plan, Selection, Variant
+from feedstock_gen.feedstock.job import Exclusion, Plan, Selection
 from feedstock_gen.feedstock.planning import joined, pin_option, plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.plan import names
@@ -14,15 +14,9 @@ from feedstock_gen.generate.plan.completion import decide_with_completion
 from feedstock_gen.generate.plan.variant_keys import ON_DEMAND, project_pythons
 from feedstock_gen.gpu.libraries import find_release
 from feedstock_gen.model.errors import InputError, suggest
-from feedstock_gen.model.fields import (
-    NO_CUDA,
-    clean_option,
-    gpu_arch,
-    platform_name,
-    python_version,
-)
-from feedstock_gen.model.naming import python_order
-from feedstock_gen.model.platforms import FACTS
+from feedstock_gen.model.fields import clean_option, gpu_arch
+from feedstock_gen.model.naming import NO_CUDA, Variant, python_order, python_version
+from feedstock_gen.model.platforms import FACTS, platform_name
 from feedstock_gen.model.versions import version_key
 
 MAX_COMBINATIONS = 50_000

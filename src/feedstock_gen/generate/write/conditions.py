@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from feedstock_gen.feedstock.job import Job, JobSource, Plan, Variant
+from feedstock_gen.feedstock.job import Job, JobSource, Plan
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.plan.names import feature_axes
 from feedstock_gen.generate.write.text import on_platform, one_of
-from feedstock_gen.model.naming import is_free_threaded, python_pin
+from feedstock_gen.model.naming import Variant, is_free_threaded, python_pin
 from feedstock_gen.model.platforms import FACTS
 
 Place = tuple[str, str]

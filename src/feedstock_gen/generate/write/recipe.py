@@ -8,8 +8,10 @@ from typing import Any
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
 
+from feedstock_gen.feedstock import toolchain
 from feedstock_gen.feedstock.job import Job, Plan
 from feedstock_gen.feedstock.project import Project, Recipe
+from feedstock_gen.feedstock.rendering import CONFIG_FILE, RECIPE_FILE
 from feedstock_gen.generate import recipe_document
 from feedstock_gen.generate.plan.outputs import context_of
 from feedstock_gen.generate.plan.variant_keys import fixed_row
@@ -18,6 +20,7 @@ from feedstock_gen.generate.write import conditions
 from feedstock_gen.generate.write.script import add_environment, add_toolchain
 from feedstock_gen.generate.write.siblings import Siblings
 from feedstock_gen.generate.write.text import header
+from feedstock_gen.generate.write.variant_config import variant_config
 from feedstock_gen.model.naming import is_free_threaded
 from feedstock_gen.model.platforms import FACTS
 from feedstock_gen.model.variant_keys import COMPILED_KEY, CUDA_KEY
@@ -217,14 +220,13 @@ def recipe_text(
     recipe: Recipe,
     plan: Plan,
     *,
-    local_sources: bool = False,
     record: Mapping[str, str] | None = None,
     context: Mapping[str, str] | None = None,
 ) -> str:
     """Gives the recipe that makes a plan's jobs, and skips everything else.
 
-    `record` goes under `extra`, and so into the package's about.json. `context` opens the recipe's
-    context, and wins over the keys that would be generated.
+    With a `record` it is for one build: the sources are local files, and the record goes under
+    `extra`. `context` opens the recipe's context, and wins over the keys that would be generated.
     """
     head = header("recipe.in.yaml and feedstock.yaml")
     if not plan.all_jobs:
@@ -234,5 +236,19 @@ def recipe_text(
         return (
             f"{head}# Every variant is excluded.\n{why}package: {package}\nbuild:\n  skip: true\n"
         )
-    document = _Renderer(project, recipe, plan).render(local_sources, record or {}, context or {})
+    document = _Renderer(project, recipe, plan).render(
+        record is not None, record or {}, context or {}
+    )
     return head + round_trip.dump(document)
+
+
+def recipe_files(
+    project: Project, recipe: Recipe, plan: Plan, record: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """Gives the files that are generated in a recipe's folder, by their paths in it."""
+    scripts = toolchain.FILES if recipe.compiles else {}
+    return {
+        RECIPE_FILE: recipe_text(project, recipe, plan, record=record),
+        CONFIG_FILE: variant_config(project, recipe, plan.all_jobs),
+        **{path: header("its own copy") + script for path, script in scripts.items()},
+    }
