@@ -19,7 +19,7 @@ _INTERPRETERS = {".sh": "bash", ".bat": "cmd", ".nu": "nushell", ".py": "python"
 
 
 def _names_a_file(script: Any, recipe_folder: Path, platform: str) -> bool:
-    """rattler-build takes a one-line script for a file if that exists, and else runs it."""
+    # rattler-build takes a one-line script for a file if that exists, and else runs it.
     if not isinstance(script, str) or "\n" in script:
         return False
     ending = "" if Path(script).suffix else ".bat" if platform.startswith("win-") else ".sh"
@@ -92,7 +92,7 @@ class Contents:
         return recipe.with_items((*output.path, "tests"), [test])
 
     def with_lower_priority(self, recipe: YamlText, output: Output) -> YamlText:
-        """Without it the solver picks by chance between two builds with the same number."""
+        """Lowers the new build's priority, or the solver would pick between the two by chance."""
         path, flag = (
             (*output.place_of(recipe, "variant"), "down_prioritize_variant"),
             self.gate.flag,

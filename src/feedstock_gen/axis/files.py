@@ -19,7 +19,7 @@ _PLATFORMS = (
 
 
 def renderer_of(feedstock: FeedstockFolder, cache: Cache, say: Callable[[str], None]) -> Renderer:
-    """It renders the feedstock's jobs or, before its first rerender, every platform."""
+    """Makes a renderer of the feedstock's jobs or, before a rerender, of every platform."""
     stacks = configs.ci_stacks(feedstock) or configs.pinning_stacks(
         feedstock, _PLATFORMS, configs.pinning_file(cache, say)
     )

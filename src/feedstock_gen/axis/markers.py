@@ -50,7 +50,7 @@ class Marking:
     renderer: Renderer
 
     def wanted(self, string: str) -> str:
-        """`cuda130_py310_h0_200` becomes `cuda130_tensorrt_py310_h0_200`."""
+        """Adds the marker: `cuda130_py310_h0_200` becomes `cuda130_tensorrt_py310_h0_200`."""
         if not (word := self._accelerator(string)):
             return f"cuda{self.gate.cuda.replace('.', '')}_{self.gate.axis}_{string}"
         rest = string[word.end() :].removeprefix("_")

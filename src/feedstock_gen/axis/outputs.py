@@ -44,7 +44,7 @@ def _output_paths(recipe: YamlText) -> list[KeyPath]:
 
 
 def outputs_with_axis(draft: Draft, gate: Gate, renderer: Renderer) -> list[Output]:
-    """Each output gets a requirement that names it, and the render shows where that arrives."""
+    """Finds the outputs behind the new builds, by giving each a requirement that names it."""
     paths, traced = _output_paths(draft.recipe), draft.recipe
     for number, path in enumerate(paths):
         traced = traced.with_items((*path, "requirements", "host"), [f"{_TRACER}-{number}"])

@@ -71,7 +71,7 @@ def _write_program(path: Path, text: str) -> None:
 
 
 def _write_toolchain(workspace: Workspace, settings: dict[str, str]) -> Path:
-    """It lies outside the recipe, and so in no package. Returns the folder for PATH."""
+    """Writes the scripts outside the recipe, and so in no package. Returns the folder for PATH."""
     folder, scripts = workspace.root / "toolchain", rattler.SCRIPTS
     for name, text in toolchain.FILES.items():
         write_private(workspace.root / name, text)

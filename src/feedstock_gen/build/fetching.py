@@ -65,7 +65,7 @@ class Fetcher:
         return sizes
 
     def is_listed(self, source: JobSource) -> bool:
-        """Whether the file comes from the package index itself."""
+        """Tells whether the file comes from the package index itself."""
         if source.url or source.index is None:
             return False
         return source.file in self._listing(source.index)
@@ -95,7 +95,7 @@ class Fetcher:
         )
 
     def fetch(self, source: JobSource, reporter: Reporter) -> Path:
-        """Only a file with the right hash ever gets the name that later runs look for."""
+        """Downloads a source if need be. Only a file with the right hash gets the cached name."""
         target = self._cached(source)
         waiting = f"waiting for another build to download {source.file}"
         with locked(target.parent.with_suffix(".lock"), lambda: reporter.note(waiting)):

@@ -30,7 +30,7 @@ def _digest(value: Any) -> str:
 
 
 def _disguised(secrets: Collection[str]) -> str:
-    """The digest is stored, so a secret goes in through a hash that is slow to guess at."""
+    # The digest is stored, so a secret goes in through a hash that is slow to guess at.
     if not secrets:
         return ""
     values = json.dumps({name: os.environ.get(name) for name in sorted(secrets)}).encode()

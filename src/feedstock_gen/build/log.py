@@ -75,7 +75,7 @@ class BuildLog:
         self.mismatch = ""
 
     def _follow_download(self, line: str) -> None:
-        """CMake ends with "Each download failed!", and leaves the reason far above that."""
+        # CMake ends with "Each download failed!", and leaves the reason far above that.
         if match := _DOWNLOAD.match(line):
             self.download = ({} if match[1] == "src" else self.download) | {match[1]: match[2]}
         elif "Each download failed" in line and len(self.download) == 3 and not self.mismatch:

@@ -39,7 +39,7 @@ def read_times(path: Path) -> dict[str, float]:
 
 
 def costs_of(sources: Mapping[str, Path], times: Mapping[str, float]) -> dict[str, float]:
-    """An object that was not measured counts as the mean of those most like it that were.
+    """Estimates each object's seconds, from the measured objects that are most like it.
 
     Those are its language's in its own folder, since dear kernels come in families, or else all
     of its language.
@@ -69,7 +69,7 @@ def share_out(costs: Mapping[str, float], count: int) -> dict[str, int]:
 
 
 def _is_configuring() -> bool:
-    """CMake also builds while it configures: its probes, and FetchContent's downloads."""
+    # CMake also builds while it configures: its probes, and FetchContent's downloads.
     work = os.environ["FEEDSTOCK_SHARD_FOLDER"]
     for parent in psutil.Process().parents():
         if parent.environ().get("FEEDSTOCK_SHARD_FOLDER") != work:
@@ -80,7 +80,7 @@ def _is_configuring() -> bool:
 
 
 def _objects(ninja: list[str], targets: list[str]) -> dict[str, Path]:
-    """The objects that the targets need, with their sources."""
+    """Returns the objects that the targets need, with their sources."""
     needed = set(process.run([*ninja, "-t", "commands", *targets]).stdout.splitlines())
     listing = process.run([*ninja, "-t", "compdb"]).stdout
     return {

@@ -129,7 +129,7 @@ class _Planner:
 
 
 def with_dependencies(session: Session, jobs: Sequence[Job], reporter: Reporter) -> BuildOrder:
-    """Nothing is downloaded or built."""
+    """Orders the jobs after their dependencies. Nothing is downloaded or built."""
     planner = _Planner(session, jobs, reporter)
     for job in jobs:
         planner.add(job)

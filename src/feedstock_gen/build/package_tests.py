@@ -41,7 +41,7 @@ def _write_placeholder(channel: Path, spec: str) -> None:
 
 
 def _number_in_package(output: RenderedOutput, index: int) -> int:
-    """The package does not carry its contents tests, so they have no number in it."""
+    # The package does not carry its contents tests, so they have no number in it.
     return sum(test.needs_environment for test in output.tests[:index])
 
 

@@ -65,7 +65,7 @@ def _resources(session: Session, job: Job) -> Iterator[Check]:
 
 
 def agreement(job: Job, outputs: list[RenderedOutput]) -> Check:
-    """rattler-build drops duplicates in silence, and exits 0 when it has skipped everything."""
+    """Compares the plan with the render, which drops duplicates and skips in silence."""
     found = [output.file_name for output in outputs]
     missing, extra = list(job.outputs), []
     for index, name in enumerate(found):
@@ -119,7 +119,7 @@ def _sources(session: Session, job: Job, recipe: JobRecipe | None, *, probe: boo
 
 
 def examine(session: Session, job: Job, *, probe_urls: bool) -> list[Check]:
-    """A build is about to download its sources anyway, and so does not probe them."""
+    """Runs every check. A build leaves the URLs unprobed, as it is about to download them."""
     recipe = None
     try:
         recipe = session.recipe_of(job)

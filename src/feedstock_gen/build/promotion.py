@@ -20,7 +20,7 @@ _AFTER_THE_VARIANT = re.compile(r"(_py\d+t?)?_h[0-9a-f]{7}_\d+$")
 
 
 def _variant(package: PackageFile) -> str:
-    """A package that does not record its variant has it at the start of its build string."""
+    """Reads a package's variant from its record, or else from its build string."""
     return package.recorded.get("variant") or _AFTER_THE_VARIANT.sub("", package.build)
 
 

@@ -23,7 +23,7 @@ SCRIPTS = Path(__file__).with_name("scripts")
 
 
 def _for_repeatable_bytecode(workspace: Workspace) -> dict[str, str]:
-    """rattler-build hands its own environment to the Python that writes the .pyc files."""
+    # rattler-build hands its own environment to the Python that writes the .pyc files.
     module = workspace.root / "bytecode" / "py_compile.py"
     write_private(module, (SCRIPTS / "py_compile.py.txt").read_text("utf-8"))
     unset = ("PYTHONHOME", "PYTHONOPTIMIZE", "PYTHONPYCACHEPREFIX", "PYTHONNODEBUGRANGES")

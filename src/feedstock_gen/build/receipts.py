@@ -31,7 +31,7 @@ def write(
     packages: tuple[Package, ...],
     dependencies: Mapping[str, Collection[str]],
 ) -> None:
-    """`dependencies` names, for each platform, the packages that the job was built with."""
+    """Records a build. `dependencies` has each platform's packages that it was built with."""
     receipt = {
         "dependencies": {platform: sorted(names) for platform, names in dependencies.items()},
         "local_packages": inputs.local_packages(dependencies),

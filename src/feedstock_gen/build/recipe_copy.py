@@ -24,7 +24,7 @@ def _link_entries(original: Path, copy: Path) -> None:
 
 
 def write(workspace: Workspace, inputs: Inputs, downloads: Mapping[str, Path]) -> None:
-    """The copy keeps links, modes and times as they are."""
+    """Copies the recipe for a job, with its links, modes and times as they are."""
     recipe, copy = workspace.recipe, workspace.copy
     is_read_only = not recipe.folder.stat().st_mode & 0o200
 

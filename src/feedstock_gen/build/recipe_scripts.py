@@ -70,7 +70,7 @@ class Scripts:
         return any(map(_LEAVES_THE_RECIPE.search, texts))
 
     def failed_checks(self) -> list[Check]:
-        """Bash takes the carriage return of a Windows line end for a part of the last word."""
+        """Finds scripts with Windows line ends, which bash takes for a part of the last word."""
         faults = [
             f"{file} has Windows line ends (CRLF), which bash would put into file names. Save it "
             "with LF; `*.sh text eol=lf` in .gitattributes keeps it so."

@@ -65,7 +65,7 @@ def run(
     steps: Sequence[Step],
     progress: Callable[[], AbstractContextManager[Reporter]],
 ) -> Iterator[Result]:
-    """A failure stops only the jobs that need it: the others may have hours of work in them."""
+    """Builds each step. A failure stops only the jobs that need it."""
     failed: set[str] = set()
     for number, step in enumerate(steps, 1):
         job = step.job

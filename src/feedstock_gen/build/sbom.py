@@ -48,12 +48,12 @@ def _property(name: str, value: str) -> Property:
 
 
 def _escaped(url: str) -> str:
-    """A URL may work for a download and still have a `%` or a `#` that the format refuses."""
+    # A URL may work for a download and still have a `%` or a `#` that the format refuses.
     return quote(re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", url), safe="%/:?=&@+,;~")
 
 
 def _references(kind: ExternalReferenceType, *urls: str | None) -> list[ExternalReference]:
-    """A file: URL is of no use to anyone else, and a token must not travel."""
+    # A file: URL is of no use to anyone else, and a token must not travel.
     public = [redact(url) for url in urls if url and "://" in url and not url.startswith("file:")]
     return [ExternalReference(type=kind, url=XsUri(_escaped(url))) for url in public]
 

@@ -43,7 +43,7 @@ class Session:
         return other
 
     def reread_output(self) -> None:
-        """Call this when the output folder may have changed."""
+        """Forgets what was read of the output folder, which may have changed."""
         self.__dict__.pop("solver", None)
         self._solutions.clear()
 

@@ -48,7 +48,7 @@ def _prepare(workspace: Workspace, shard: Shard) -> None:
 def compile_share(
     workspace: Workspace, shard: Shard, build: Callable[[bool], None], log: BuildLog
 ) -> None:
-    """A shard ends each script on purpose, so rattler-build's failure alone says nothing.
+    """Compiles one shard. It ends each script on purpose, so rattler-build always fails.
 
     `build` runs rattler-build, and takes whether to go on after an output has failed.
     """

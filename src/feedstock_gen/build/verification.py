@@ -16,7 +16,7 @@ from feedstock_gen.verify.driver import Settings, verify_files
 
 
 def check_promises(project: Project, job: Job) -> None:
-    """A mistake in them should not come to light only after hours of compiling."""
+    """Refuses mistyped promises before the hours of a compile."""
     for name in project.recipes[job.recipe].outputs:
         for recipe in project.makers_of(name):
             promises_of(project, recipe)

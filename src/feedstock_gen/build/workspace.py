@@ -61,7 +61,7 @@ class Workspace:
 def open_workspace(
     session: Session, job: Job, options: BuildOptions, reporter: Reporter
 ) -> Iterator[Workspace]:
-    """One process at a time has a job's folder, so a second build of it waits for the first."""
+    """Gives a job its work folder. A second build of that job waits for the first."""
     root = options.cache.work_folder(f"build {options.output} {job.name}")
     if " " in str(root):
         raise WorkError(f"builds cannot run under {root}", "Set TMPDIR to a path with no space.")

@@ -22,7 +22,7 @@ def local_folder(channel: str) -> Path | None:
 
 
 def address(channel: str, base: Path) -> str:
-    """A folder becomes a file: address; a name or another address stays as it is."""
+    """Turns a folder into a file: address, and leaves a name or another address as it is."""
     if "://" in channel and not channel.startswith("file:"):
         return channel
     folder = local_folder(channel) or base / os.path.expanduser(channel)
@@ -36,7 +36,7 @@ def address(channel: str, base: Path) -> str:
 
 
 def local_records(folder: Path, platform: str) -> dict[str, Any]:
-    """A folder channel's index entries, by file name."""
+    """Returns a folder channel's index entries, by file name."""
     records: dict[str, Any] = {}
     for subdir in (platform, "noarch"):
         if (index := folder / subdir / "repodata.json").exists():
@@ -45,7 +45,7 @@ def local_records(folder: Path, platform: str) -> dict[str, Any]:
 
 
 def _token_prefix(url: SplitResult) -> str | None:
-    """The path up to the end of its token: `/t/TOKEN` of `https://host/t/TOKEN/channel`."""
+    """Returns the path to the token's end: `/t/TOKEN` of `https://host/t/TOKEN/channel`."""
     match = re.match(r".*?/t/[^/]+", url.path) if url.scheme in ("http", "https") else None
     return match[0] if match else None
 
@@ -57,7 +57,7 @@ class Channels:
 
     @classmethod
     def of(cls, *groups: tuple[Iterable[str], Path]) -> "Channels":
-        """Each group is some channels and the folder that their relative paths start from."""
+        """Joins groups, each being some channels and the folder where their paths start."""
         return cls(tuple(dict.fromkeys(address(c, base) for names, base in groups for c in names)))
 
     def with_first(self, *folders: Path) -> "Channels":
@@ -70,7 +70,7 @@ class Channels:
         return [redact(channel) for channel in self.addresses]
 
     def credentials(self) -> dict[str, Any]:
-        """What `public` leaves out, in the form of rattler's file of logins: one for each host."""
+        """Returns what `public` leaves out, as rattler's file of logins: one for each host."""
         found: dict[str, Any] = {}
         for parts in map(urlsplit, self.addresses):
             if not parts.hostname:
@@ -98,7 +98,7 @@ class Channels:
         return found
 
     def needs_token_in_url(self, channel: str) -> bool:
-        """A file of logins has one token for each host, so any other must stay in the URL."""
+        # A file of logins has one token for each host, so any other must stay in the URL.
         parts = urlsplit(channel)
         login = self.credentials().get(parts.hostname or "", {})
         return bool(_token_prefix(parts)) and "CondaToken" not in login

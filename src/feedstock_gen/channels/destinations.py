@@ -126,7 +126,7 @@ class Remote:
             yield copy if is_there else None
 
     def would_expose(self, package: PackageFile, licensed: bool) -> str | None:
-        """rattler-build's uploader asks an Anaconda server to make each package public."""
+        # rattler-build's uploader asks an Anaconda server to make each package public.
         if isinstance(self.channel, Bucket) or self.channel.where.kind != "anaconda":
             return None
         if licensed:

@@ -138,7 +138,7 @@ class HostedChannel:
             raise WorkError(f"{url} does not say whether the package is public") from None
 
     def upload_to_quetz(self, package: PackageFile) -> None:
-        """rattler-build's uploader would follow a redirect to another host, key and all."""
+        """Uploads by itself, since rattler-build would follow a redirect, key and all."""
         url = f"{self.where.upload_url}api/channels/{self.where.channel}/upload/{package.path.name}"
         query = {"force": "false", "sha256": package.sha256}
         with self._client("upload to", url) as client, package.path.open("rb") as content:

@@ -45,7 +45,7 @@ class HostedAddress:
 
 
 def _kind(url: re.Match[str]) -> str | None:
-    """The scheme names the kind of server. With https, the host or the path must."""
+    """Reads the kind of server from the scheme or, with https, from the host or the path."""
     if url["scheme"] != "https":
         return url["scheme"] if url["scheme"] in TOKEN_VARIABLES else None
     if f"{url['before']}{url['after']}".startswith("/artifactory/"):

@@ -15,7 +15,7 @@ from feedstock_gen.tools.files import PARTIAL, replace_all
 
 
 def read_index(folder: Path) -> SubdirIndex:
-    """The index of one subdir, which is empty if there is none yet."""
+    """Returns the index of one subdir, which is empty if there is none yet."""
     names = os.listdir(folder) if folder.is_dir() else []
     return SubdirIndex(str(folder), names, lambda name: (folder / name).read_bytes())
 

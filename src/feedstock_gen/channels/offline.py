@@ -39,7 +39,7 @@ def _write_snapshot(channel: str, target: str, folder: Path) -> None:
 
 
 def cached_channels(channels: Channels, target: str, folder: Path) -> Channels:
-    """`channels`, with each remote one replaced by a snapshot for a build for `target`."""
+    """Replaces each remote channel by a snapshot of what the cache has for `target`."""
     addresses = []
     for number, channel in enumerate(channels.addresses):
         if not local_folder(channel):

@@ -15,14 +15,14 @@ from feedstock_gen.tools import machine
 
 
 def cross_root(platform: str) -> Path | None:
-    """The RATTLER_CACHE_DIR for work on another platform, or None for this machine's."""
+    """Returns the RATTLER_CACHE_DIR for work on another platform, or None for this machine's."""
     if platform == machine.host_platform():
         return None
     return _root() / f"cross-{platform}"
 
 
 def packages(platform: str) -> Path:
-    """The folder with the packages that work for `platform` has unpacked."""
+    """Returns the folder with the packages that work for `platform` has unpacked."""
     return (cross_root(platform) or _root()) / "pkgs"
 
 

@@ -20,12 +20,12 @@ FACT_PREFIX = "feedstock_gen_"
 
 
 def package_paths(folder: Path) -> list[Path]:
-    """The package files directly in `folder`. Hidden ones, such as macOS's `._x.conda`, are not."""
+    """Lists the package files directly in `folder`, less hidden ones such as `._x.conda`."""
     return sorted(path for path in folder.glob("[!.]*") if path.name.endswith(SUFFIXES))
 
 
 def packages_in(folder: Path) -> list[Path]:
-    """The package files of a channel, or of one platform's folder. There must be some."""
+    """Returns the package files of a channel, or of one platform's folder. There must be some."""
     found = [path for name in (".", *PLATFORMS, "noarch") for path in package_paths(folder / name)]
     if not found:
         raise InputError(
@@ -36,7 +36,7 @@ def packages_in(folder: Path) -> list[Path]:
 
 
 def recorded_facts(about: Any) -> dict[str, str]:
-    """What feedstock-gen wrote into a parsed about.json, which may have any shape."""
+    """Returns what feedstock-gen wrote into a parsed about.json, which may have any shape."""
     extra = about.get("extra") if isinstance(about, dict) else None
     return {
         key.removeprefix(FACT_PREFIX): str(value)
@@ -103,7 +103,7 @@ class PackageFile:
         return sha256_of(self.path)
 
     def info(self, name: str) -> Any:
-        """One of its JSON files, such as `about.json`, parsed. None if it has no such file."""
+        """Parses one of its JSON files, such as `about.json`. Returns None if it has none."""
         try:
             return json.loads(read_files(self.path, [f"info/{name}"]).get(f"info/{name}", "null"))
         except Exception as error:

@@ -17,7 +17,7 @@ from feedstock_gen.tools.files import locked
 
 
 def _is_whole(prefix: Path, specs: Sequence[str]) -> bool:
-    """A cleaner of old files may have taken a program and left the rest of its prefix."""
+    # A cleaner of old files may have taken a program and left the rest of its prefix.
     if not (prefix / ".complete").exists():
         return False
     for name in map(spec_name, specs):

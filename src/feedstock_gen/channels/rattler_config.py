@@ -12,7 +12,7 @@ from feedstock_gen.model.secrets import redact
 
 
 def user_config() -> rattler.Config:
-    """Where two files have the same key, rattler-build's own wins over pixi's."""
+    """Reads the user's configuration. For the same key, rattler-build's file wins over pixi's."""
     tools = ("pixi", "rattler-build")
     places = dict(place for tool in tools for place in rattler.Config.config_search_paths(tool))
     found = [(path, is_shared) for path, is_shared in places.items() if path.is_file()]
@@ -24,7 +24,7 @@ def user_config() -> rattler.Config:
 
 
 def proxy_variables(config: rattler.Config) -> dict[str, str]:
-    """The configured proxies as variables. As in pixi, proxies in the environment come first."""
+    """Returns the configured proxies as variables, unless the environment has its own."""
     if getproxies_environment().keys() - {"no"}:
         return {}
     variables = {
@@ -36,7 +36,7 @@ def proxy_variables(config: rattler.Config) -> dict[str, str]:
 
 
 def configured_proxy(url: SplitResult) -> str | None:
-    """The proxy that the configuration has for a URL, unless the environment names its own."""
+    """Returns the configured proxy for a URL, unless the environment names its own."""
     variables = proxy_variables(user_config())
     if proxy_bypass_environment(url.netloc, {"no": variables.get("no_proxy", "")}):
         return None
@@ -44,7 +44,7 @@ def configured_proxy(url: SplitResult) -> str | None:
 
 
 def logins_file(config: rattler.Config) -> Path | None:
-    """The file of logins that takes the place of the keychain, if the user names one."""
+    """Returns the file of logins that takes the place of the keychain, if the user names one."""
     named = os.environ.get("RATTLER_AUTH_FILE")
     return Path(named) if named else config.authentication_override_file
 

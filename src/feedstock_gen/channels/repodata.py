@@ -67,7 +67,7 @@ def records_of(index: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def entry_of(path: Path) -> Entry:
-    """What an index says of a package. The file is streamed."""
+    """Returns what an index says of a package. The file is streamed."""
     run_exports = PackageFile.read(path).info("run_exports.json")
     try:
         record = wait(rattler.RepoDataRecord.from_package_archive(path))
@@ -89,7 +89,7 @@ def _section(name: str) -> str:
 
 
 def document(subdir: str, entries: Mapping[str, Entry], base_url: str | None = None) -> Entry:
-    """A new repodata.json with `entries`, by file name. `base_url` says where the files are."""
+    """Makes a repodata.json of `entries`, by file name. `base_url` says where the files are."""
     index: Entry = {"info": {"subdir": subdir}, **{section: {} for section in SECTIONS}}
     for name, entry in entries.items():
         index[_section(name)][name] = entry
@@ -106,7 +106,7 @@ def _edit(index: Entry, added: Mapping[str, Entry], gone: Collection[str]) -> No
 
 
 def _shard_files(subdir: str, index: Entry) -> dict[str, bytes]:
-    """rattler writes these, in a folder where an empty file stands for each listed package."""
+    """Has rattler write the sharded index, with an empty file for each listed package."""
     names = [*records_of(index)]
     for suffix, stems in index.get("v3", {}).items():
         names += [f"{stem}.{suffix}" for stem in stems]
@@ -159,7 +159,7 @@ class SubdirIndex:
         return set() if is_elsewhere else self.records.keys() - self.names
 
     def edit(self, added: Mapping[str, Entry], gone: Collection[str] = ()) -> None:
-        """An entry for the same bytes stays as it is, since it may have been patched."""
+        """Adds and removes entries. One for the same bytes stays, as it may have been patched."""
         listed, withdrawn = self.records, self.withdrawn
         added = {name: entry for name, entry in added.items() if name not in withdrawn}
         same = {n for n, e in added.items() if listed.get(n, {}).get("sha256") == e.get("sha256")}
@@ -173,7 +173,7 @@ class SubdirIndex:
             _edit(index, new, gone)
 
     def files(self) -> dict[str, bytes]:
-        """Every form of the index that the subdir had, in an order that is safe to write."""
+        """Returns every form of the index that the subdir had, in a safe order for writing."""
         files = _shard_files(self.subdir, self._main) if SHARDS in self.names else {}
         for name, index in self._documents.items():
             text = json.dumps(index).encode()

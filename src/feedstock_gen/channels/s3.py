@@ -36,7 +36,7 @@ class Bucket:
 
     @classmethod
     def at(cls, address: str, env: Mapping[str, str]) -> "Bucket":
-        """The keys come from the environment alone, so that no client goes looking for others."""
+        """Opens a bucket with the environment's keys, so that no client goes looking for others."""
 
         def setting(*names: str) -> str:
             values = (env.get(f"{family}_{name}") for family in ("S3", "AWS") for name in names)

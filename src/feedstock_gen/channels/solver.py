@@ -42,7 +42,7 @@ class ChannelUnreachable(WorkError):
 
 
 def virtual_packages(glibc: str | None = None, cuda: str | None = None) -> dict[str, str]:
-    """A Linux machine with this glibc (ours, if None) and a driver for this CUDA, or none."""
+    """Describes a Linux machine with this glibc (ours, if None) and a driver for this CUDA."""
     ours = {p.into_generic() for p in rattler.VirtualPackage.detect()}
     versions = {p.name.normalized: str(p.version) for p in ours}
     found = {
@@ -54,7 +54,7 @@ def virtual_packages(glibc: str | None = None, cuda: str | None = None) -> dict[
 
 
 def _processor(platform: str) -> rattler.GenericVirtualPackage:
-    """`__archspec` as rattler sets it: this machine's, or for another platform its baseline."""
+    """Returns `__archspec` as rattler sets it: this machine's, or another platform's baseline."""
     name = rattler.PackageName("__archspec")
     if platform in ("noarch", str(rattler.Subdir.current())):
         for package in rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env()):

@@ -163,7 +163,7 @@ class Lister:
         )
 
     def examine(self, recipe: Recipe, version: str | None, variant: Variant) -> Candidate:
-        """A wheel is taken as it is where that serves, and otherwise with what it lacks."""
+        """Judges a candidate. A wheel is taken as it is if that serves, and is completed if not."""
         own = recipe.feedstock.releases.get(version or "", Release())
         plain = Candidate(recipe=recipe, release=version, variant=variant, compiled=recipe.compiled)
         completer = self.project.completer_of(recipe)

@@ -42,7 +42,7 @@ def _options(project: Project, planned: BuildOrder) -> tuple[str, ...]:
 def completion_of(
     session: Session, job: Job, planned: BuildOrder, reason: str, reporter: Reporter
 ) -> Completion:
-    """`planned` is the job with the dependencies that it lacks."""
+    """Finds the options that complete `job`. `planned` has the dependencies that it lacks."""
     project = session.project
     completion = Completion(reason=reason, options=_options(project, planned))
     libraries = (project.recipes[each.recipe].feedstock.library for each in planned.dependencies)

@@ -51,7 +51,7 @@ def ptx_driver(variants: Variants, machine: Machine, kernels: Kernels, cuda: str
 def code_obstacles(
     variants: Variants, machine: Machine, kernels: Kernels, cuda: str, what: str
 ) -> Iterator[str]:
-    """`what` names the binary, and `cuda` is the version that compiled it."""
+    """Says which GPUs lack code in the binary `what`, which this `cuda` compiled."""
     for gpu in machine.gpus:
         if not code_for(gpu, kernels.machine_code, kernels.ptx):
             held = [*kernels.machine_code, *(f"PTX {arch}" for arch in kernels.ptx)]
@@ -73,7 +73,7 @@ def library_obstacles(library: Library, machine: Machine, version: str) -> Itera
 def stack_obstacles(
     recipes: Iterable[Recipe], machine: Machine, version: str, what: str
 ) -> Iterator[str]:
-    """A recipe waives the check of the stack for the releases whose binaries fail it."""
+    # A recipe waives the check of the stack for the releases whose binaries fail it.
     promises = filter(None, (recipe.feedstock.promises for recipe in recipes))
     waivers = (waiver for each in promises for waiver in each.waivers)
     if machine.refuses_executable_stack and any(
@@ -94,7 +94,7 @@ def is_unpromised(library: Library, machine: Machine, version: str) -> bool:
 def solved_library_obstacles(
     library: Library, machine: Machine, need: LibraryNeed, cuda: str, what: str
 ) -> Iterator[str]:
-    """For a library such as cuDNN, of which the solver takes the newest release in the range."""
+    """Judges a library such as cuDNN, of which the solver takes the newest in the range."""
     admitted = [
         version
         for version, release in library.releases.items()
@@ -112,7 +112,7 @@ def solved_library_obstacles(
 
 
 def is_older_than_tested(library: Library, version: str, need: LibraryNeed) -> bool:
-    """A library keeps its interface for older programs, and promises nothing to newer ones."""
+    # A library keeps its interface for older programs, and promises nothing to newer ones.
     if not need.tested:
         return False
     tested = [each for each in library.releases if in_range(each, need.tested)]

@@ -22,7 +22,7 @@ _PATH_ABOVE = re.compile(r"(?<![\w.])\.\.(?![\w.])(?:/[\w.+-]+(?=[/\s\"',\]}]|$)
 
 
 def _reads_changed_files(recipe: Recipe, commit: str) -> bool:
-    """A recipe may take its sources from beside its folder, as with `path: ../../src`."""
+    # A recipe may take its sources from beside its folder, as with `path: ../../src`.
     paths = _PATH_ABOVE.findall(recipe.template)
     return bool(paths) and git.differ(recipe.folder, commit, paths)
 
@@ -40,7 +40,7 @@ def _inputs(project: Project, job: Job) -> object:
 
 
 def _generator_changed(old: Project, new: Project, name: str) -> bool:
-    """The same data with other generated files means another feedstock-gen."""
+    # The same data with other generated files means another feedstock-gen.
     before, now = (
         recipe_files(each, each.recipes[name], plan_recipe(each, each.recipes[name]))
         for each in (old, new)
@@ -69,7 +69,7 @@ def changed_since(
     recipe: str | None,
     warn: Callable[[str], None],
 ) -> list[ScheduledJob]:
-    """The changed jobs, those that build against them, and the jobs that any of these needs."""
+    """Returns the changed jobs, those that build against them, and what any of these needs."""
     commit = git.commit_of(project.root, ref)
     unchanged: set[str] = set()
     with tempfile.TemporaryDirectory(prefix="feedstock-gen-") as folder:

@@ -18,7 +18,7 @@ _RESULTS = {"success": "passed", "failure": "failed", "cancelled": "was cancelle
 
 
 def _json_in(file: Path) -> dict[str, Any]:
-    """A job that was cut off leaves no file, or an empty or partial one."""
+    # A job that was cut off leaves no file, or an empty or partial one.
     try:
         found = json.loads(file.read_bytes())
     except (FileNotFoundError, ValueError):

@@ -15,7 +15,7 @@ _LONGEST_DETAIL = 300  # GitHub drops a summary of more than 1 MiB
 
 
 def _text(text: str) -> str:
-    """A message may hold anything, and must stay text."""
+    # A message may hold anything, and must stay text.
     line = html.escape(" ".join(redact(text).split())[:_LONGEST_DETAIL])
     return re.sub(r"[|*_`\[\]\\~$]", lambda sign: f"&#{ord(sign[0])};", line)
 

@@ -32,7 +32,7 @@ def _template() -> jinja2.Template:
 
 
 def _job_id(stage: str) -> str:
-    """Stage 1 is the job `build`, stage 2 `build-2`, and shards-1 `shards`."""
+    """Names a stage's job: stage 1 is `build`, stage 2 `build-2`, and shards-1 `shards`."""
     return (f"build-{stage}" if stage.isdigit() else stage).removesuffix("-1")
 
 

@@ -43,7 +43,7 @@ def plan_json(
 def result_json(
     session: Session, result: Result, completion: Completion | None, command: str | None
 ) -> dict[str, Any]:
-    """`command` completes the packages of all jobs that cannot be installed."""
+    """Describes a job's result. `command` completes the packages that cannot be installed."""
     if result.error:
         return {"error": result.error.message}
 

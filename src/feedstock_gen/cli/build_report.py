@@ -109,7 +109,7 @@ def _short_row(check: Check) -> tuple[str, str]:
 
 
 def _print_checks(tests: Sequence[Check], checks: Sequence[Check]) -> None:
-    """Without --verbose, what passed is only counted, and what does not apply is left out."""
+    """Prints the checks. Without --verbose it counts what passed, and shows the rest."""
     if console.verbose():
         console.print_table((), map(console.check_row, (*tests, *checks)), indent="    ")
         return

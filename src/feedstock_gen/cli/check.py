@@ -11,7 +11,7 @@ from feedstock_gen.model.checks import Check
 
 
 def _rows(checks: Sequence[Check]) -> list[tuple[str, str]]:
-    """What passed shares one line, unless --verbose was given."""
+    # What passed shares one line, unless --verbose was given.
     if console.verbose():
         return list(map(console.check_row, checks))
     passed = ", ".join(each.name for each in checks if each.status == "passed")

@@ -35,7 +35,7 @@ def _write_examples(context: Any, formatter: Any) -> None:
 
 
 def _argument_name(argument: Any) -> str:
-    """typer's own spelling adds a Python type, braces or a second pair of brackets."""
+    # typer's own spelling adds a Python type, braces or a second pair of brackets.
     return str(argument.metavar or argument.name.upper()).strip("[].")
 
 
@@ -76,7 +76,7 @@ class _Group(TyperGroup):
 
 
 def complete(app: typer.Typer) -> None:
-    """Call this once all commands are registered."""
+    """Gives every registered command its --verbose and its examples."""
     app.info.cls = _Group
     for command in app.registered_commands:
         command.cls = _Command

@@ -21,7 +21,7 @@ _PIXI_DEFAULT_GLIBC = "2.28"
 
 
 def _specs(session: Session, result: Result) -> list[str]:
-    """With several Pythons built, the solver takes the one that fits the environment."""
+    """Names the built packages so that the solver takes the Python that fits the environment."""
     builds: dict[str, list[str]] = {}
     for package in result.packages:
         name, version, build = Path(package.file).stem.rsplit("-", 2)
@@ -46,7 +46,7 @@ def _channel_options(session: Session) -> list[str]:
 
 
 def conda_line(session: Session, result: Result) -> str:
-    """conda's default priority is the build's: our packages win wherever they fit."""
+    # conda's default priority is the build's: our packages win wherever they fit.
     start = ["conda", "install", "--override-channels"]
     return shlex.join([*start, *_channel_options(session), *_specs(session, result)])
 
@@ -97,7 +97,7 @@ def print_next_steps(
     asked: Sequence[Job],
     command: str | None,
 ) -> None:
-    """The `command` that completes the packages comes last, where it cannot be missed."""
+    # The `command` that completes the packages comes last, where it cannot be missed.
     for result, completion in results:
         if result.packages and result.job in asked and not completion:
             _print_lines(session, result)

@@ -31,7 +31,7 @@ def own_project(start: Path) -> Project:
 def any_project(
     start: Path, cache_dir: Path | None, *, needs_jobs: bool, more_channels: bool
 ) -> Project:
-    """A command that does not need the jobs of a feedstock goes on if they cannot be planned."""
+    """Opens what `start` is in. Unless it `needs_jobs`, a faulty feedstock is passed over."""
     try:
         if feedstock := find_feedstock(start):
             from feedstock_gen.feedstock.existing.project import open_feedstock

@@ -94,7 +94,7 @@ def open_project(
 
 
 def output_folder(context: typer.Context, chosen: Path | None) -> Path:
-    """The output/ of the project or feedstock, or outside any the current folder's."""
+    """Returns the output/ of the project or feedstock, or else that of the current folder."""
     from feedstock_gen.feedstock.existing.folder import nearest_root
 
     folder: Path = chosen or (nearest_root(context.obj) or context.obj) / "output"

@@ -48,7 +48,7 @@ class _Progress(Reporter):
         return _clock(time.monotonic() - self.started)
 
     def _time_left(self, done: int, total: int) -> str:
-        """By the recent rate: cache hits at the start say nothing of the misses that follow."""
+        """Estimates by the recent rate, since early cache hits say nothing of later misses."""
         now = time.monotonic()
         far_enough = [
             (when, count)

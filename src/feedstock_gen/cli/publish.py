@@ -39,7 +39,7 @@ NoInstallCheck = Annotated[
 
 
 def _dependencies(project: "Project", extra: list[str] | None) -> "Channels | None":
-    """A project may name a folder channel that is absent here, or that this command will make."""
+    # A project may name a folder channel that is absent here, or that this command will make.
     try:
         return options.channels_of(project, extra)
     except InputError as error:

@@ -45,7 +45,7 @@ def for_machine(
 def for_build(
     project: Project, recipe: Recipe, selection: Selection, *, one_python: bool
 ) -> tuple[Selection, tuple[Job, ...]]:
-    """With `one_python`, only the newest Python is built, unless the user named some."""
+    """Plans what `build` makes. `one_python` keeps the newest, unless the user named some."""
     if not selection.variants:
         names = dict.fromkeys(job.variant.name for job in plan_recipe(project, recipe).jobs)
         raise InputError("build needs --variant", f"{recipe.name} has: {', '.join(names)}.")

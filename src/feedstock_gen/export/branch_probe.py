@@ -24,7 +24,7 @@ class BranchProbe:
     """A build is a platform and a value for each variant key, made natively or cross compiled."""
 
     def __init__(self, recipe: CommentedMap, configs: Mapping[str, VariantConfig]) -> None:
-        """`configs` has the variant config of each platform that the recipe is built for."""
+        # `configs` has the variant config of each platform that the recipe is built for.
         self._configs = configs
         context = recipe.get("context", {})
         self._unsteady = set(_UNSTEADY)

@@ -39,7 +39,7 @@ class CondaSmithy:
         return process.run(command, cwd=feedstock, env=env, inherit_env=False)
 
     def rerender(self, feedstock: Path) -> None:
-        """It deletes and overwrites files there, so give it only a folder that we just wrote."""
+        """Rerenders a folder that we just wrote: it deletes and overwrites files there."""
         result = self._run(feedstock, "rerender", "--no-check-uptodate", "-e", self.pinning)
         if result.code:
             last_words = "\n".join(f"  {line}" for line in result.stderr.splitlines()[-6:])

@@ -28,7 +28,7 @@ _IMAGE_NAME = r"[a-z0-9][\w.:/-]{0,254}(@sha256:[0-9a-f]{64})?"
 
 
 def _outputs(job: Job, devel: bool) -> list[RenderedOutput]:
-    """At run time a Python package stands alone: it requires whatever else it needs."""
+    """Picks the outputs to install. At run time a Python package brings all that it needs."""
     outputs = list({output.name: output for output in job.outputs}.values())
     if devel:
         return outputs
@@ -59,7 +59,7 @@ class _LocalPackages:
         return [r for r in self.solver.candidates(spec, self.job.platform) if wanted.matches(r)]
 
     def newest_of_ours(self, spec: str) -> solver.Record | None:
-        """A source build and its prebuilt sibling differ only in the hash."""
+        # A source build and its prebuilt sibling differ only in the hash.
         job = self.job
 
         def is_the_jobs(package: PackageFile) -> tuple[bool, bool]:
@@ -95,7 +95,7 @@ def _path_of(record: solver.Record) -> Path:
 def _choose(
     project: Project, job: Job, options: BuildOptions, devel: bool, reporter: Reporter
 ) -> tuple[list[str], set[Path]]:
-    """The specs to install, and the local files that they take."""
+    """Returns the specs to install, and the local files that they take."""
     local = _LocalPackages(job, options)
     specs, records = [], []
     for output in _outputs(job, devel):
@@ -124,7 +124,7 @@ def _choose(
 
 
 def _add_installer(job: Job, cache: Cache, folder: Path, reporter: Reporter) -> None:
-    """A base image need have no conda, no Python and no certificates."""
+    # A base image need have no conda, no Python and no certificates.
     specs = ["micromamba >=2", "ca-certificates"]
     prefix = environment_with(specs, cache, reporter.note, job.platform)
     copy_file(prefix / "bin" / "micromamba", folder / "micromamba")

@@ -27,7 +27,7 @@ class _Edit:
 
 
 def _syntax(expression: str) -> ast.expr | None:
-    """Jinja writes `and`, `or` and `if` as Python does. What Python cannot read stays whole."""
+    """Parses Jinja as Python, which writes `and`, `or` and `if` alike. Returns None if not."""
     try:
         return ast.parse(expression, mode="eval").body
     except SyntaxError:
@@ -173,7 +173,7 @@ class _Pass:
 
 
 def without_dead_branches(recipe: str, probe: BranchProbe) -> str:
-    """`recipe` is in block style throughout, and ends with a line break."""
+    """Takes the constant conditions out of a recipe that is in block style throughout."""
     yaml = YamlText(recipe)
     while edits := list(_Pass(yaml, probe).edits(yaml.root, probe.builds)):
         for edit in sorted(edits, key=lambda edit: edit.start, reverse=True):

@@ -16,7 +16,7 @@ _ELSEWHERE = "Nothing was changed. Give --to a new or empty folder."
 
 
 def _earlier_files(target: Path, kind: str) -> dict[str, str]:
-    """The sha256 of each file that the last export wrote there."""
+    """Returns the sha256 of each file that the last export wrote there."""
     if target.exists() and not target.is_dir():
         raise InputError(f"--to: {target} is a file", _ELSEWHERE)
     if not target.exists() or not folder_files(target):

@@ -102,7 +102,7 @@ def variant_config_text(
     channels: Sequence[str],
     pinning: Mapping[str, VariantConfig],
 ) -> str:
-    """`pinning` has conda-forge-pinning's keys for each platform."""
+    """Writes conda_build_config.yaml. `pinning` has conda-forge's keys for each platform."""
     platforms = list(dict.fromkeys(job.platform for job in jobs))
     # Only for a recipe with this text does the pinning zip the keys of CUDA.
     pinning_zips_cuda = "compiler('cuda')" in recipe.template.replace('"', "'")

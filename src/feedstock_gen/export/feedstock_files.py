@@ -64,7 +64,7 @@ def _value(expression: str) -> str:
 
 
 def _derived_keys(project: Project, recipe: Recipe, jobs: Sequence[Job]) -> dict[str, str]:
-    """conda-smithy takes only the pinning's zips, so our other zipped keys become context."""
+    """Turns our zipped keys into context, since conda-smithy takes only the pinning's zips."""
     keys = {"package_origin": json.dumps(recipe.feedstock.origin)}
     if recipe.feedstock.wheel_releases:
         keys[COMPILED_KEY] = json.dumps(jobs[0].compiled)

@@ -34,7 +34,7 @@ class RenderError(InputError):
 
 
 def _sentence(error: str) -> str:
-    """The library shows some errors as Rust structures, such as `InvalidConfig("...")`."""
+    """Words an error that the library shows as a Rust structure: `InvalidConfig("...")`."""
     if found := re.search(rf"(?:message: |^\w+\()({_QUOTED})", error):
         text = str(json.loads(found[1]))
     elif found := re.search(rf"TypeMismatch {{ expected: ({_QUOTED})", error):
@@ -82,7 +82,7 @@ def _with_one_output(text: str) -> str:
 
 
 def _copied(mapping: MappingNode) -> list[tuple[ScalarNode, ...]]:
-    """A node that stands twice would be written as an alias, which rattler-build does not read."""
+    # A node that stands twice would be written as an alias, which rattler-build does not read.
     return [
         tuple(ScalarNode(node.tag, node.value, style=node.style) for node in pair)
         for pair in mapping.value

@@ -19,7 +19,7 @@ class VariantConfig:
         return next(iter(self.values.get(key, ())), None)
 
     def zipped_with(self, key: str) -> list[str]:
-        """The keys whose values go row by row with those of `key`, itself among them."""
+        """Lists the keys whose values go row by row with those of `key`, itself among them."""
         group = next((group for group in self.zip_keys if key in group), [key])
         return [each for each in group if each in self.values]
 
@@ -31,7 +31,7 @@ class VariantConfig:
                 yield ", ".join(f"{key} has {count}" for key, count in counts.items())
 
     def keeping(self, key: str, rows: Sequence[int]) -> "VariantConfig":
-        """The config with only these rows of `key` and of the keys that are zipped with it."""
+        """Keeps only these rows of `key`, and of the keys that are zipped with it."""
         cut = {each: [self.values[each][row] for row in rows] for each in self.zipped_with(key)}
         return replace(self, values={**self.values, **cut})
 
@@ -41,7 +41,7 @@ class VariantConfig:
         return VariantConfig(kept, [group for group in zips if len(group) > 1])
 
     def _choices(self, group: Sequence[str], used: Collection[str]) -> list[list[int]]:
-        """The rows of zipped keys, gathered by the job that each belongs to."""
+        """Gathers the rows of zipped keys by the job that each belongs to."""
         telling = [key for key in group if key in used]
         if PYTHON_KEY in group:
             # A job builds all its Pythons, each with whatever is zipped to it.
@@ -52,7 +52,7 @@ class VariantConfig:
         return list(rows.values())
 
     def split(self, used: Collection[str]) -> Iterator["VariantConfig"]:
-        """One config for each combination of the `used` keys' values, Python aside."""
+        """Yields one config for each combination of the `used` keys' values, Python aside."""
         groups = dict.fromkeys(tuple(self.zipped_with(key)) for key in self.values if key in used)
         for combination in itertools.product(*(self._choices(group, used) for group in groups)):
             config = self
@@ -61,7 +61,7 @@ class VariantConfig:
             yield config
 
     def text(self) -> str:
-        """The config as a conda_build_config.yaml. A JSON list is YAML too, and keeps its types."""
+        """Writes a conda_build_config.yaml. A JSON list is YAML too, and keeps its types."""
         lines = [f"{key}: {json.dumps(list(self.values[key]))}" for key in sorted(self.values)]
         if self.zip_keys:
             lines.append(f"zip_keys: {json.dumps([list(group) for group in self.zip_keys])}")

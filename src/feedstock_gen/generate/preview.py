@@ -100,7 +100,7 @@ class Preview:
     _rendered: dict[str, list[RenderedOutput]] = field(default_factory=dict)
 
     def _located(self, error: rendering.RenderError) -> ProjectError:
-        """The library gives no line, but it quotes what it stumbled over."""
+        # The library gives no line, but it quotes what it stumbled over.
         quoted = re.findall(r"\$\{\{.*\}\}", error.message)
         quoted += sorted(re.findall(r"'([^']+)'", error.message), key=len, reverse=True)
         places = [at for text in quoted if (at := self.template.find(text)) >= 0] or [0]

@@ -19,7 +19,7 @@ class Findings:
         self.unmet.append((kind, reason if reason.endswith(".") else f"{reason}."))
 
     def verdict(self) -> tuple[ExclusionKind, str]:
-        """The gravest kind, and all the reasons."""
+        """Returns the gravest kind, and all the reasons."""
         ordered = sorted(self.unmet, key=lambda item: _GRAVEST_FIRST.index(item[0]))
         return ordered[0][0], " ".join(dict.fromkeys(reason for _, reason in ordered))
 

@@ -24,7 +24,7 @@ def cuda_table(variants: Variants, cuda: str | None) -> dict[str, Any]:
 
 
 def library_table(library: Library, cuda: str | None) -> dict[str, Any]:
-    """With `cuda`: its default and the releases known to serve it, and apart those that may."""
+    """Lists a library's releases. With `cuda` it lists those that serve it, and that may."""
     default = catalog_default(library, cuda) if cuda else None
     serving: list[dict[str, Any]] = []
     unknown: list[str] = []

@@ -22,12 +22,12 @@ class Limit:
     is_assumed: bool
 
     def warning(self, what: str, title: str) -> str:
-        """`what` names the limit and the release that lacks it: `the glibc of TensorRT 11.4.1`."""
+        """Says that a limit was assumed. `what` is such as `the glibc of TensorRT 11.4.1`."""
         return f"{what} is unknown; taking {self.value}, as for {title} {short(self.release)}"
 
 
 def limit_of(version: str, values: Mapping[str, str | None]) -> Limit | None:
-    """The limit of `version`, or else that of the nearest earlier release that has one.
+    """Returns the limit of `version`, or that of the nearest earlier release that has one.
 
     A limit that nobody wrote down for a release has rarely gone away with it.
     """
@@ -44,7 +44,7 @@ def toolkit_limit(
 
 
 def cuda_glibc(variants: Variants, cuda: str, findings: Findings) -> str | None:
-    """The oldest glibc that this CUDA's libraries run with."""
+    """Returns the oldest glibc that this CUDA's libraries run with."""
     limit = toolkit_limit(variants, cuda, "glibc")
     if limit and limit.is_assumed and version_key(limit.value) > version_key(variants.glibc):
         findings.warnings.append(limit.warning(f"the glibc that CUDA {cuda} needs", "CUDA"))
@@ -72,14 +72,14 @@ def host_gcc(variants: Variants, cuda: str, findings: Findings) -> str:
 
 
 def cmake_archs(archs: Iterable[str]) -> tuple[str, ...]:
-    """Machine code for each, and PTX for the highest unless that was given as `-real`."""
+    """Asks for machine code for each, and for PTX for the highest unless that is `-real`."""
     given = set(archs)
     names = sorted_archs(arch.removesuffix("-real") for arch in given)
     return tuple(n if n == names[-1] and n in given else f"{n}-real" for n in names)
 
 
 def release_archs(archs: Iterable[str], release: Release) -> tuple[str, ...]:
-    """The architectures that a build of `release` really holds when it is asked for `archs`.
+    """Returns the architectures that `release` really holds when it is asked for `archs`.
 
     A release with `specific_archs: [90]` and `ptx: false` turns `90` into `90a-real`. PTX that
     is kept stays generic, since its purpose is to run on later GPUs.
@@ -95,7 +95,7 @@ def release_archs(archs: Iterable[str], release: Release) -> tuple[str, ...]:
 
 
 def needs_tegra(cuda: str, arch: str) -> str | None:
-    """Why this CUDA, as it is built with here, is not for the Jetson of that architecture."""
+    """Says why this CUDA's server toolkit is not for the Jetson of that architecture."""
     if major(cuda) >= _FIRST_CUDA_FOR_ALL_ARM:
         return None
     return (

@@ -84,7 +84,7 @@ class _Bump:
         return entry
 
     def _with_library_wheels(self, entry: str, wheel_sets: Iterable[Wheels]) -> str:
-        """A library has a project for each CUDA major version, so only the files change."""
+        # A library has a project for each CUDA major version, so only the files change.
         for wheels in wheel_sets:
             version = self.version
             if wheels.version:

@@ -33,7 +33,7 @@ class Install:
 
 
 def _git_requirement(distribution: metadata.Distribution) -> str | None:
-    """A runner has neither this machine's folders nor its SSH keys, so only HTTP(S) will do."""
+    # A runner has neither this machine's folders nor its SSH keys, so only HTTP(S) will do.
     origin = json.loads(distribution.read_text("direct_url.json") or "{}")
     vcs = origin.get("vcs_info", {})
     if vcs.get("vcs") != "git" or not origin["url"].startswith(("https://", "http://")):
@@ -45,7 +45,7 @@ def _git_requirement(distribution: metadata.Distribution) -> str | None:
 
 
 def _package_files() -> dict[str, bytes]:
-    """In an editable install the bundled project lies beside the package, not in it."""
+    # In an editable install the bundled project lies beside the package, not in it.
     folders = {"feedstock_gen": _PACKAGE}
     folders |= {f"feedstock_gen/bundled/{n}": bundled_root() / n for n in ("variants", "recipes")}
     return {

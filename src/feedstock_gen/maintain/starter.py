@@ -78,7 +78,7 @@ def _editable(files: Iterable[tuple[str, bytes]]) -> dict[str, str]:
 
 
 def first_release_files() -> dict[str, bytes]:
-    """The project that the first release's `init` wrote. It kept no record of its own."""
+    """Returns the project that the first release's `init` wrote, with no record of it."""
     archive = resources.files(__package__).joinpath("first_release.tar.gz")
     with archive.open("rb") as stream, tarfile.open(fileobj=stream) as tar:
         files = {entry.name: file.read() for entry in tar if (file := tar.extractfile(entry))}
@@ -118,7 +118,7 @@ def recipe_names(typed: Iterable[str]) -> list[str]:
 
 
 def with_siblings(names: Collection[str]) -> list[str]:
-    """A recipe and its prebuilt sibling are one package, and share their promises."""
+    """Adds each recipe's prebuilt sibling, since the two share their promises."""
     pairs = (pair for pair in _prebuilt_siblings().items() if set(pair) & set(names))
     return sorted({name for pair in pairs for name in pair if name})
 

@@ -20,7 +20,7 @@ class Conversion:
 
 
 def _convert(raw: bytes) -> Conversion | None:
-    """What is UTF-8 stays as it is: such a file is often UTF-8 with a few bytes pasted in."""
+    """Converts the bytes that are not UTF-8, since a file often has only a few pasted in."""
 
     def as_windows(stray: re.Match[str]) -> str:
         return stray[0].encode(errors="surrogateescape").decode("cp1252")

@@ -42,7 +42,7 @@ class Decision:
 
 
 def _not_merged(file: Versions, note: str) -> Decision:
-    """The base stays, so that the next upgrade shows the diff again."""
+    # The base stays, so that the next upgrade shows the diff again.
     diff = "".join(Change(file.path, file.base or file.yours, file.new).diff())
     return Decision(file.path, "not merged", file.yours, file.base, note, diff)
 
@@ -71,7 +71,7 @@ def _decide(file: Versions) -> Decision:
 
 
 def _keep_what_is_named(decisions: dict[str, Decision], files: Mapping[str, Versions]) -> None:
-    """An edited script may still call a file that today's recipe does without."""
+    # An edited script may still call a file that today's recipe does without.
     waiting = [d for d in decisions.values() if d.text not in (None, files[d.path].new)]
     while waiting:
         user = waiting.pop()
@@ -88,7 +88,7 @@ def _keep_what_is_named(decisions: dict[str, Decision], files: Mapping[str, Vers
 def decide(
     files: Collection[Versions], *, keep: Collection[str] = (), cautious: bool = False
 ) -> list[Decision]:
-    """Each path in `keep` stays as it is, and counts as up to date from now on.
+    """Decides each file. One in `keep` stays as it is, and counts as up to date from now on.
 
     With `cautious`, no edited file is merged, and a recipe that has one is left whole.
     """

@@ -66,7 +66,7 @@ class Runner(Condition):
         return max(self.disk_gb, freed)
 
     def in_private_repository(self) -> "Runner":
-        """GitHub gives a private repository smaller machines under the same labels."""
+        """Returns the smaller machine that GitHub gives a private repository under this label."""
         smaller = {"cores": min(self.cores, 2), "memory_gb": min(self.memory_gb, 8)}
         return self.model_copy(update=smaller) if self.is_standard else self
 

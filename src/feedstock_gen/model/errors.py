@@ -51,7 +51,7 @@ class ProjectError(InputError):
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest valid name, or failing that all of them."""
+    """Offers the nearest valid name in a sentence, or failing that all of them."""
     names = list(known)
     if close := difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5):
         return f"Perhaps you meant '{close[0]}'."

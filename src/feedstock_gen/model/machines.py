@@ -15,7 +15,7 @@ _SETTINGS = {"driver": r"r?([0-9]{3}(?:\.[0-9]{1,3}){0,2})", "glibc": r"(2\.[0-9
 
 
 def arch_number(arch: str) -> int:
-    """The compute capability in an architecture's name: 90 for `90a-real`."""
+    """Returns the compute capability in an architecture's name: 90 for `90a-real`."""
     return int(re.sub(r"\D", "", arch))
 
 
@@ -59,11 +59,11 @@ class Machine:
         return not in_range(self.glibc or "0", f"<={LAST_GLIBC_WITH_EXECUTABLE_STACK}")
 
     def has_glibc(self, oldest: str | None) -> bool:
-        """Whether its glibc is `oldest` or later. An unknown one stands in nobody's way."""
+        """Tells whether its glibc is `oldest` or later. An unknown one stands in nobody's way."""
         return not (self.glibc and oldest) or version_key(self.glibc) >= version_key(oldest)
 
     def has_driver(self, oldest: str | None) -> bool:
-        """Whether its driver is `oldest` or later; 580 counts as any driver of that branch.
+        """Tells whether its driver is `oldest` or later; 580 counts as any driver of that branch.
 
         An unknown driver or limit stands in nobody's way.
         """
@@ -97,7 +97,7 @@ def _runs(code: GpuCode, gpu: Gpu) -> bool:
 
 
 def code_for(gpu: Gpu, machine_code: Iterable[str], ptx: Iterable[str] = ()) -> GpuCode | None:
-    """The code that `gpu` would run of a binary with these architectures, or None.
+    """Returns the code that `gpu` would run of a binary with these architectures, or None.
 
     Machine code for 80 runs on 8.0 and later 8.x, and PTX for 80 on every later GPU. Of either
     kind, `100f` serves only 10.0 and later 10.x, and `90a` only 9.0. PTX also needs a driver as
@@ -109,7 +109,7 @@ def code_for(gpu: Gpu, machine_code: Iterable[str], ptx: Iterable[str] = ()) -> 
 
 
 def gpu_of_arch(arch: str, known: Mapping[str, Gpu], title: str = "") -> Gpu:
-    """A GPU that is known only by its compute capability, with what all such GPUs share."""
+    """Describes a GPU of which only the compute capability is known."""
     number = str(arch_number(gpu_arch(arch)))
     alike = [gpu for gpu in known.values() if gpu.arch == number]
     if alike and all(gpu.platform for gpu in alike):

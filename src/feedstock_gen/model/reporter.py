@@ -9,7 +9,7 @@ class Reporter:
         pass
 
     def step(self, title: str) -> None:
-        """A new step begins, and the last one's count ends."""
+        """Begins a new step, and ends the last one's count."""
 
     def count(self, done: int, total: int | None, unit: str = "") -> None:
-        """`unit` is "B" for bytes."""
+        """Says how far the step is. `unit` is "B" for bytes."""

@@ -9,7 +9,7 @@ _QUERY = re.compile(r"(://[^\s?]+)\?\S*(?:token|key|sig|secret)\S*", re.IGNORECA
 
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
-    """`text` without `secrets`, and without the user, password and token of any address in it."""
+    """Removes `secrets` from a text, and the user, password and token of any address in it."""
     for secret in filter(None, secrets):
         text = text.replace(secret, "***")
     if "://" not in text:

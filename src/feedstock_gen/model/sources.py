@@ -138,7 +138,7 @@ class Wheels(Data):
     files: dict[FileName, Sha256]
 
     def files_for(self, platform: str) -> list[tuple[str, WheelTags]]:
-        """Of two wheels that serve one Python, the one that pip prefers comes first."""
+        """Lists a platform's wheels. Of two for one Python, the one that pip prefers is first."""
         tagged = [(file, wheel_tags(file)) for file in self.files]
         return sorted(
             ((file, tags) for file, tags in tagged if tags and tags.platform == platform),

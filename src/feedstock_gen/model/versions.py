@@ -80,7 +80,7 @@ def in_range(version: str, text: str) -> bool:
 
 
 def python_in_range(python: str, text: str) -> bool:
-    """A range holds a free-threaded Python with its standard one, unless it is spelled `3.14t`."""
+    """Tells whether a range holds a Python. `3.14` holds 3.14t too, and `3.14t` only that."""
     return in_range(python if "t" in text else python.removesuffix("t"), text)
 
 

@@ -91,7 +91,7 @@ def read_packages(folder: Path) -> list[PackageFile]:
 
 
 def needs_license(project: Project, package: PackageFile) -> bool:
-    """The package's name counts beside its recipe, since another tool may have made it."""
+    """Tells whether a package is licensed, by its recipe or else by its name."""
     maker = project.recipes.get(package.recipe or "")
     return any(r.feedstock.needs_license for r in (maker, *project.makers_of(package.name)) if r)
 
@@ -217,7 +217,7 @@ def publish_packages(
     reporter: Reporter,
     options: PublishOptions,
 ) -> Report:
-    """Every refusal comes before the first write."""
+    """Adds the packages that the channel lacks. Every refusal comes before the first write."""
     licensed = [p for p in packages if not options.allow_licensed and needs_license(project, p)]
     offered = [package for package in packages if package not in licensed]
     reporter.step(f"comparing with {destination.address}")

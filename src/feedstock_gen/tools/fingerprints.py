@@ -31,7 +31,7 @@ class _Entry:
     status: os.stat_result
 
     def stamp(self) -> str:
-        """Any write changes a file's ctime, even one that restores its bytes and its mtime."""
+        # Any write changes a file's ctime, even one that restores its bytes and its mtime.
         status = self.status
         if stat.S_ISDIR(status.st_mode):
             return self.name

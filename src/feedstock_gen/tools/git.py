@@ -89,7 +89,7 @@ def ignored_in(folder: Path) -> set[Path]:
 
 
 def differ(folder: Path, commit: str, paths: Sequence[str]) -> bool:
-    """New files count, unless they are ignored. So does a path of which git cannot tell."""
+    """Tells whether paths differ from a commit. New files count, and so does any doubt."""
     literal = [f":(literal){path}" for path in paths]
     for question in (
         ("diff", "--name-only", commit),

@@ -54,7 +54,7 @@ def _seconds_to_wait(response: httpx2.Response, attempt: int) -> float:
 def patient_get(
     client: httpx2.Client, url: str, headers: Mapping[str, str] | None = None
 ) -> closing[httpx2.Response]:
-    """The answer, with its body still to be read. A busy server is asked again when it says."""
+    """Gets a URL, and leaves the body to be read. A busy server is asked again when it says."""
     for attempt in range(1, ATTEMPTS + 1):
         response = client.send(client.build_request("GET", url, headers=headers), stream=True)
         is_busy = response.is_server_error or response.status_code == httpx2.codes.TOO_MANY_REQUESTS

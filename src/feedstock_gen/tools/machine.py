@@ -40,7 +40,7 @@ def _words(path: Path) -> list[str]:
 
 
 def _cgroups(root: Path) -> Iterator[Path]:
-    """Our control groups and their parents, whose limits bind us too (v1 and v2)."""
+    """Yields our control groups and their parents, whose limits bind us too (v1 and v2)."""
     for entry in _words(root / "proc/self/cgroup"):
         _, _, rest = entry.partition(":")
         controllers, _, path = rest.partition(":")
@@ -83,7 +83,7 @@ def free_disk(path: Path) -> int:
 
 
 def out_of_memory_kills() -> int:
-    """How many processes the kernel has killed for memory since it started."""
+    """Counts the processes that the kernel has killed for memory since it started."""
     return _number(_words(Path("/proc/vmstat")), "oom_kill") or 0
 
 
@@ -138,7 +138,7 @@ def _visible(capabilities: list[str]) -> list[str]:
 
 
 def gpu_archs(*, or_hidden: bool = False) -> tuple[str, ...]:
-    """The compute capability of each GPU that CUDA shows, as `9.0`; none without a driver.
+    """Lists the compute capability of each GPU that CUDA shows, as `9.0`.
 
     With `or_hidden`, a machine whose GPUs are all hidden gives those.
     """
@@ -148,12 +148,12 @@ def gpu_archs(*, or_hidden: bool = False) -> tuple[str, ...]:
 
 
 def glibc() -> str | None:
-    """This machine's glibc, for which CONDA_OVERRIDE_GLIBC may stand in as it does for conda."""
+    """Returns this machine's glibc. As for conda, CONDA_OVERRIDE_GLIBC stands in for it."""
     return os.environ.get("CONDA_OVERRIDE_GLIBC") or platform.libc_ver()[1] or None
 
 
 def this_machine(known: Mapping[str, Gpu], root: Path = Path("/")) -> Machine:
-    """This machine, with the GPUs and the driver that nvidia-smi shows.
+    """Describes this machine, with the GPUs and the driver that nvidia-smi shows.
 
     A driver that is there and does not answer is an error, not a machine without a GPU.
     """
@@ -180,7 +180,7 @@ def this_machine(known: Mapping[str, Gpu], root: Path = Path("/")) -> Machine:
 
 
 def machine_named(text: str, known: Mapping[str, Gpu]) -> Machine:
-    """The machine that `--for` names: `here`, or `GPU[,driver=N][,glibc=X.Y]`."""
+    """Returns the machine that `--for` names: `here`, or `GPU[,driver=N][,glibc=X.Y]`."""
     if text.strip().lower() == HERE:
         return this_machine(known)
     named = parse_machine(text, known)

@@ -28,7 +28,7 @@ class Result:
 
 
 def _end_session(process: "subprocess.Popen[bytes]") -> None:
-    """Ninja gives each compiler its own process group, so the whole session is swept."""
+    # Ninja gives each compiler its own process group, so the whole session is swept.
 
     def members() -> list[psutil.Process]:
         found = []
@@ -85,7 +85,7 @@ def run(
     timeout: float | None = None,
     inherit_env: bool = True,
 ) -> Result:
-    """For programs that print little. `env` is added to ours, unless `inherit_env` is off."""
+    """Runs a program that prints little. `env` is added to ours, unless `inherit_env` is off."""
     with _started(command, env, cwd, subprocess.PIPE, inherit_env) as process:
         try:
             stdout, stderr = process.communicate(timeout=timeout)

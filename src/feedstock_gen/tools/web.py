@@ -64,7 +64,7 @@ class _IndexClient(PyPIClient):
 
 
 def _remove_outer_gzip(path: Path) -> None:
-    """A server may call a .tar.gz "gzip-encoded" as it is, or may have compressed it again."""
+    # A server may call a .tar.gz "gzip-encoded" as it is, or may have compressed it again.
     with gzip.open(path) as inner:
         if inner.read(2) != _GZIP_MAGIC:
             return
@@ -107,7 +107,7 @@ class Web:
         return client
 
     def index_files(self, project: str) -> Iterator[IndexFile]:
-        """Each file that pip could see for `project`.
+        """Yields each file that pip could see for `project`.
 
         An index that fails is reported last, so a caller that has found its file does not mind.
         """
@@ -196,7 +196,7 @@ class Web:
             return False
 
     def size_of(self, url: str) -> int | None:
-        """The size of the file, if its server tells without sending it."""
+        """Returns the size of the file, if its server tells without sending it."""
         headers = {"Range": "bytes=0-0", "Accept-Encoding": "identity"}
         try:
             if url.startswith("file:"):

@@ -29,7 +29,7 @@ class Document:
     problems: list[Problem] = field(default_factory=list)
 
     def problem(self, path: KeyPath, cause: str) -> Problem:
-        """A problem at `path`, or at its nearest parent that the file has."""
+        """Places a problem at `path`, or at its nearest parent that the file has."""
         while path and path not in self.lines:
             path = path[:-1]
         return Problem(self.file, self.lines.get(path, 1), cause)

@@ -10,7 +10,7 @@ NAME = "advisories"
 
 
 def check_advisories(project: Project, build: Build) -> Iterator[Check]:
-    """Of a library's packages, the one with its main file answers for all."""
+    """Names a library's known vulnerabilities, in the package that has its main file."""
     names = {recipe.feedstock.library for recipe in build.claims.recipes}
     for name, library in project.variants.libraries.items():
         if name not in names or not library.advisories:

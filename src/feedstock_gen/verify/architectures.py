@@ -25,7 +25,7 @@ def describe(elves: Iterable[Elf]) -> str:
 
 
 def _holds(found: frozenset[str], arch: str) -> bool:
-    """Machine code for 90a runs on just the GPUs that are 90, so it keeps a promise of 90."""
+    # Machine code for 90a runs on just the GPUs that are 90, so it keeps a promise of 90.
     return arch in found or any(each.rstrip("af") == arch for each in found)
 
 
@@ -40,7 +40,7 @@ def _shortfalls(elf: Elf, promised: list[tuple[str, str]]) -> Iterator[str]:
 
 
 def kernel_libraries(package: Package, claims: Claims) -> dict[str, Elf]:
-    """The files that are promised to hold GPU code."""
+    """Returns the files that are promised to hold GPU code."""
     files = (library.file for library in claims.libraries if library.kernels)
     return {path: elf for file in files for path, elf in package.binaries(file).items()}
 

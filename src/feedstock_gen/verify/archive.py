@@ -47,7 +47,7 @@ class _Refusal(Exception):
 
 
 def unpack_limit(archive_size: int) -> int:
-    """Real packages unpack to a few times their size, and a bomb to thousands of times."""
+    """Returns the most bytes to unpack: a bomb grows thousands of times, and a package a few."""
     if chosen := os.environ.get(LIMIT_VARIABLE):
         if not chosen.isdecimal():
             raise InputError(f"{LIMIT_VARIABLE} is {chosen!r}", "Give a whole number of MB.")
@@ -185,7 +185,7 @@ class _Reader:
                     )
 
     def require_modest(self, name: str) -> None:
-        """Parsed JSON takes a hundred times the memory of its text, so its values are counted."""
+        # Parsed JSON takes a hundred times the memory of its text, so its values are counted.
         values = sum(map(self.metadata[name].count, (b",", b"{", b"[")))
         if values > _SPARE_VALUES + _VALUES_PER_MEMBER * self.count:
             raise _Refusal(f"its {name} has far more entries than the archive has files")

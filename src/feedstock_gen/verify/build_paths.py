@@ -27,7 +27,7 @@ _NEVER_FOLLOWED = ("*.dist-info/*", "*.egg-info/*", "include/*", "share/doc/*", 
 
 
 def find(start: bytes) -> tuple[str, ...]:
-    """The build folders in the start of a file, if it is text. Comments do not count."""
+    """Finds the build folders in the start of a text file. Comments do not count."""
     if b"\0" in start[:8192] or not any(hint in start for hint in _HINTS):
         return ()
     found: dict[str, None] = {}

@@ -82,7 +82,7 @@ class _Chooser:
         return read_build_string(str(record.build), self.project.variants.markers_of()).name
 
     def conflicts(self, driver: str | None) -> Iterator[Fault]:
-        """The builds for this driver that the solver passes over, since it cannot install them."""
+        """Finds the builds for this driver that the solver cannot install."""
         for build in self.builds:
             own = (
                 (build.claims.cuda or self.drivers[-1])
@@ -99,7 +99,7 @@ class _Chooser:
                 yield Fault("", text, is_warning=error.lacks_candidates)
 
     def passed_over(self, driver: str | None) -> Iterator[Fault]:
-        """A request with no version gets the newest release, even if that is for the CPU alone."""
+        """Finds the packages whose newest release is for the CPU alone, and hides a GPU build."""
         for name in dict.fromkeys(name for name, _ in self.releases):
             versions = {
                 v: self.best_plain(b, driver) for (n, v), b in self.releases.items() if n == name
@@ -121,7 +121,7 @@ class _Chooser:
                     )
 
     def given(self, release: tuple[str, str], driver: str | None, pattern: str = "*") -> str:
-        """The variant that a request for this release gets."""
+        """Returns the variant that a request for this release gets."""
         name, version = release
         spec = f'{name}[version="=={version}", build="{pattern}", channel="{self.channel}"]'
         for record in self.solve([spec], driver) or ():
@@ -136,7 +136,7 @@ class _Chooser:
         nothing: str,
         more: Sequence[Fault] = (),
     ) -> Check:
-        """Each trial is a request, the variant that it got, and those that would be right."""
+        """Judges trials, each a request, the variant that it got, and the right ones."""
         if not (trials or more):
             return Check(name, "skipped", nothing, applies=False)
         faults = [
@@ -150,7 +150,7 @@ class _Chooser:
         return verdict(name, [*faults, *more], sound)
 
     def best_plain(self, builds: list[Build], driver: str | None) -> set[str]:
-        """A driver runs each CUDA up to its own major version, and the newest is wanted."""
+        """Names the plain variants with the newest CUDA that this driver runs."""
         fitting = [
             build
             for build in builds
@@ -231,7 +231,7 @@ class _Chooser:
 def channel_checks(
     project: Project, root: Path, builds: Sequence[Build], environments: Environments
 ) -> list[Check]:
-    """`builds` are those of one platform."""
+    """Checks what the solver makes of one platform's builds."""
     platform = builds[0].package.index.subdir
     checks = [_check_index(root, platform, builds)]
     try:

@@ -88,7 +88,7 @@ def _mistakes(project: Project, recipe: Recipe, promises: Promises) -> Iterator[
 
 
 def promises_of(project: Project, recipe: Recipe) -> Promises:
-    """A promise with a mistyped name would never apply, and so never fail."""
+    """Returns a recipe's promises, and refuses a mistyped name, which would never apply."""
     promises = recipe.feedstock.promises or Promises()
     for cause, hint in _mistakes(project, recipe, promises):
         raise InputError(f"{recipe.settings_path}: promises: {cause}", hint)
@@ -101,7 +101,7 @@ def uses_gpu(package: Package, known: Libraries) -> bool:
 
 
 def _is_installed(stem: str, prefix: Path) -> bool:
-    """Whether some release of a library is in the environment, or where the loader looks."""
+    """Tells whether some release of a library is in the environment, or where the loader looks."""
     folders = [Path(each) for each in os.environ.get("LD_LIBRARY_PATH", "").split(":") if each]
     folders += [prefix / "lib", *wheels.library_folders(prefix)]
     if any(any(folder.glob(f"{stem}.so*")) for folder in folders):
@@ -111,7 +111,7 @@ def _is_installed(stem: str, prefix: Path) -> bool:
 
 
 def _variant_of_wheel(package: Package, known: Libraries, markers: tuple[str, ...]) -> Variant:
-    """A wheel has no build string, so what it links speaks for it.
+    """Tells a wheel's variant from what it links, since it has no build string.
 
     A feature such as TensorRT is its user's choice, and counts only if its library is installed.
     """

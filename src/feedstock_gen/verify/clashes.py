@@ -17,7 +17,7 @@ def _excludes(one: Package, other: Package) -> bool:
 
 
 def _go_together(one: Build, other: Build) -> bool:
-    """Whether they are outputs of one build, or the one needs the other."""
+    """Tells whether they are outputs of one build, or the one needs the other."""
     a, b = one.package, other.package
     if a.index.name == b.index.name or _excludes(a, b) or _excludes(b, a):
         return False

@@ -91,7 +91,7 @@ class _Run:
             return Check(loading.NAME, status, printable(error.message))
 
     def gpu_obstacle(self, build: Build) -> Check | None:
-        """A run with --gpu that proves nothing must not look like a success."""
+        """Says why no GPU test runs. With --gpu, a run that proves nothing is a failure."""
         claims, variant = build.claims, build.variant
         if not self.settings.gpu:
             why = "not asked for with --gpu"
@@ -207,7 +207,7 @@ def _scratch(parent: Path) -> Iterator[Path]:
 def verify_files(
     settings: Settings, targets: Sequence[Path], work: Path | None = None
 ) -> list[Report]:
-    """A report for each package, then one for each platform of each channel folder."""
+    """Reports on each package, and then on each platform of each channel folder."""
     folders = {target: packages_in(target) for target in targets if target.is_dir()}
     files = dict.fromkeys(file for target in targets for file in folders.get(target, [target]))
     with _scratch(work or settings.cache.work) as scratch:

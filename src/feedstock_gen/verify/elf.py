@@ -165,7 +165,7 @@ def _read(stream: IO[bytes]) -> Elf | None:
 
 
 def read_elf(stream: IO[bytes]) -> Elf | None:
-    """None for code that the host does not run, such as a cubin."""
+    """Reads an ELF file. Returns None for code that the host does not run, such as a cubin."""
     try:
         return _read(stream)
     except Exception:  # pyelftools meets a damaged file with whatever error comes first
@@ -173,7 +173,7 @@ def read_elf(stream: IO[bytes]) -> Elf | None:
 
 
 def defined_in(path: Path, symbols: Iterable[str]) -> set[str]:
-    """Those of `symbols` that a shared library defines."""
+    """Returns those of `symbols` that a shared library defines."""
     with suppress(Exception), path.open("rb") as stream:  # see read_elf
         table: Any
         for table in ELFFile(stream).iter_sections("SHT_GNU_HASH"):

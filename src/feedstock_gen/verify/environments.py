@@ -52,7 +52,7 @@ class Environments:
         scratch: Path,
         folders: Sequence[Path] = (),
     ) -> None:
-        """Those of `folders` that are indexed are searched before `channels`."""
+        # Those of `folders` that are indexed are searched before `channels`.
         self.packages, self.scratch = packages, scratch
         self._channels, self._folders = channels, folders
 
@@ -93,7 +93,7 @@ class Environments:
 
     @contextmanager
     def holding(self, package: Package, cuda: str | None) -> Iterator[Path]:
-        """A new environment with this very file. Its link scripts are not run."""
+        """Makes a new environment with this very file. Its link scripts are not run."""
         records = self._solve(package, cuda)
         prefix = Path(tempfile.mkdtemp(prefix="env-", dir=self.scratch))
         try:

@@ -32,7 +32,7 @@ class Environment:
 
 
 def _binaries(paths: Iterable[str], prefix: Path) -> dict[str, Member]:
-    """The programs and shared libraries among `paths`. Nothing is hashed yet."""
+    """Returns the programs and shared libraries among `paths`. Nothing is hashed yet."""
     found = {}
     for path in paths:
         if ".so" in base_name(path) or "." not in base_name(path) or path.startswith("bin/"):
@@ -45,7 +45,7 @@ def _binaries(paths: Iterable[str], prefix: Path) -> dict[str, Member]:
 
 
 def _is_own_link(file: Path, prefix: Path) -> bool:
-    """An installer may also make each file a link into its cache."""
+    # An installer may also make each file a link into its cache.
     return file.is_symlink() and (not file.is_file() or file.resolve().is_relative_to(prefix))
 
 
@@ -82,7 +82,7 @@ def _listed(record: dict[str, Any]) -> dict[str, Listed]:
 
 
 def _recorded(record: dict[str, Any]) -> dict[str, str] | None:
-    """about.json stays in the package cache, which may have been emptied since."""
+    # about.json stays in the package cache, which may have been emptied since.
     try:
         about = Path(record["extracted_package_dir"], "info", "about.json")
         return recorded_facts(json.loads(about.read_bytes()))
@@ -109,7 +109,7 @@ def _wheel_package(wheel: Wheel, prefix: Path) -> Package:
 
 
 def _came_with_conda(wheel: Wheel, listed: Mapping[str, Listed], prefix: Path) -> bool:
-    """pip may have put the same version over conda's, under the same folder's name."""
+    # pip may have put the same version over conda's, under the same folder's name.
     record = wheel.folder / "RECORD"
     entry = listed.get(os.path.relpath(record, prefix))
     if entry is None:

@@ -34,7 +34,7 @@ _PYTHON_SYMBOL = re.compile(r"_?Py\w+")
 
 
 def libraries_to_load(package: Package, claims: Claims) -> dict[str, str | None]:
-    """The promised files and all that use a GPU, each with the library to load before it."""
+    """Lists the promised files and all that use a GPU, each with the library to load first."""
     found: dict[str, str | None] = {
         path: None
         for path, elf in package.elves.items()
@@ -80,7 +80,7 @@ class _Binder:
     """The folders of other wheels from which it takes libraries that the loader would not find."""
 
     def as_programs_find_it(self, path: str) -> Path:
-        """CUDA's libraries lie in targets/, and load by links in lib/, which is then $ORIGIN."""
+        # CUDA's libraries lie in targets/, and load by links in lib/, which is then $ORIGIN.
         file = self.prefix / path
         links = sorted((self.prefix / "lib").glob(f"{stem_of(file.name)}.so*"))
         return next((link for link in links if link.resolve() == file), file)
@@ -145,7 +145,7 @@ class _Binder:
         return trace
 
     def supplied_by_host(self, path: str, symbols: list[str]) -> set[str]:
-        """A plugin may leave to its host the symbols of another library of the same package."""
+        # A plugin may leave to its host the symbols of another library of the same package.
         is_promised = any(path in self.package.binaries(e.file) for e in self.claims.libraries)
         if is_promised or Path(path).parent.name == "bin":
             return set()

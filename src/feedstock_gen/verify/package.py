@@ -118,7 +118,7 @@ class Package:
         return _by_name(self.index.constrains)
 
     def binaries(self, pattern: str) -> dict[str, Elf]:
-        """The ELF files with such a name, or to which a link with such a name leads."""
+        """Returns the ELF files with such a name, or to which a link with such a name leads."""
         named = (path for path in self.members if fnmatchcase(base_name(path), pattern))
         real = (resolve(path, self.members) for path in named)
         return {path: self.elves[path] for path in real if path and path in self.elves}
@@ -136,7 +136,7 @@ def base_name(path: str) -> str:
 
 
 def resolve(path: str, members: Mapping[str, Member]) -> str | None:
-    """Where `path` leads through the package's links; None if out of it, or round in a circle."""
+    """Follows `path` through the package's links. Returns None if it leads out or circles."""
     done: list[str] = []
     left = path.split("/")[::-1]
     hops = 0

@@ -41,7 +41,7 @@ def listing(items: Iterable[str], separator: str = ", ", most: int = _MOST_SHOWN
 
 
 def shortened(text: str, most: int = 70) -> str:
-    """A name or message from a file may be of any length."""
+    """Cuts the middle out of a name or message from a file, which may be of any length."""
     return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 2 :]}"
 
 
@@ -52,7 +52,7 @@ def not_applicable(name: str, why: str) -> Check:
 def verdict(
     name: str, faults: Iterable[Fault], sound: str, waivers: Sequence[Waiver] = ()
 ) -> Check:
-    """`sound` is the detail where there is no fault. A waiver excuses only the files it names."""
+    """Turns faults into a check. `sound` is the detail where there is no fault."""
     standing = []
     excused: dict[str, list[str]] = {}
     for fault in faults:

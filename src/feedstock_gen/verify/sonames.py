@@ -14,7 +14,7 @@ from feedstock_gen.verify.results import Fault, listing, not_applicable, verdict
 
 
 def _admits(specs: list[str], number: int) -> bool:
-    """Whether some version with this major fits all of `specs`."""
+    """Tells whether some version with this major fits all of `specs`."""
     named = [version for spec in specs for version in re.findall(r"\d+(?:\.\d+)*", spec)]
     versions = [*named, *(f"{version}.1" for version in named), f"{number}.0", f"{number}.999"]
     return any(
@@ -28,7 +28,7 @@ def _specs(by_name: dict[str, list[str]], family: Family) -> list[str]:
 
 
 def is_optional(package: Package, claims: Claims, soname: str) -> bool:
-    """Whether the package leaves it to its user to install this library.
+    """Tells whether the package leaves it to its user to install this library.
 
     It says so with a constraint in place of a dependency, on the library or on CUDA itself.
     """
@@ -77,7 +77,7 @@ def _is_undeclared(package: Package, claims: Claims, soname: str, family: Family
 
 
 def _uses(package: Package, claims: Claims) -> Iterator[tuple[str, str]]:
-    """Each soname that must come from elsewhere, and who wants it."""
+    """Yields each soname that must come from elsewhere, and who wants it."""
     own = set(map(base_name, package.members))
     for path, elf in package.elves.items():
         yield from ((name, f"{base_name(path)} needs") for name in elf.needed if name not in own)
@@ -86,7 +86,7 @@ def _uses(package: Package, claims: Claims) -> Iterator[tuple[str, str]]:
 
 
 def _gpu_build_among_depends(package: Package) -> str | None:
-    """An extension of PyTorch, say, takes CUDA's libraries from the PyTorch that it asks for."""
+    # An extension of PyTorch, say, takes CUDA's libraries from the PyTorch that it asks for.
     if (package.recorded or {}).get("recipe"):
         return None  # our own recipes name all that they link
     asked = (spec for spec in package.index.depends if len(spec.split()) == 3)

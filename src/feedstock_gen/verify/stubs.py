@@ -17,7 +17,7 @@ _LARGEST_STUB = 1 << 20
 
 
 def _is_stub(file: Path) -> bool:
-    """A driver takes tens of megabytes, or as under WSL opens the real one through libdl."""
+    # A driver takes tens of megabytes, or as under WSL opens the real one through libdl.
     if "stubs" in (file.parent.name, file.resolve().parent.name):
         return True
     if file.stat().st_size > _LARGEST_STUB:

@@ -54,7 +54,7 @@ class TensorRT:
 
 
 def named(project: Project, wanted: str | None, oldest: str, newest: str) -> TensorRT:
-    """The release that `--tensorrt` names, or else the default one for the project's newest CUDA.
+    """Finds the release that `--tensorrt` names, or the default for the project's newest CUDA.
 
     Between `oldest` and `newest` the operators are known, so the catalog need not list it.
     """
@@ -107,7 +107,7 @@ def _by_file_names(prefix: Path, major: str) -> str:
 
 
 def declared(project: Project, build: Build) -> TensorRT | None:
-    """None for a package that has nothing to do with TensorRT."""
+    """Finds the TensorRT that a package runs on, or None if it has nothing to do with one."""
     package, claims = build.package, build.claims
     if any(recipe.feedstock.library == AXIS for recipe in claims.recipes):
         return TensorRT(package.index.version, "by the catalog")

@@ -31,7 +31,7 @@ def site_folders(prefix: Path) -> list[Path]:
 
 
 def library_folders(prefix: Path) -> list[Path]:
-    """The folders of NVIDIA's wheels, which the loader does not search by itself."""
+    """Returns the folders of NVIDIA's wheels, which the loader does not search by itself."""
     patterns = ("nvidia/*/lib", "tensorrt*")
     found = (folder for site in site_folders(prefix) for p in patterns for folder in site.glob(p))
     return sorted(folder for folder in found if any(folder.glob("lib*.so*")))
@@ -50,7 +50,7 @@ def _entries(folder: Path, prefix: Path) -> Iterator[Listed]:
 
 
 def read_wheels(prefix: Path) -> tuple[list[Wheel], list[Path]]:
-    """Also gives the metadata folders that have no list of files to go by."""
+    """Reads the installed wheels, and lists the metadata folders that have no list of files."""
     wheels, unlisted = [], []
     for site in site_folders(prefix):
         unlisted += sorted(site.glob("*.egg-info"))

@@ -43,7 +43,7 @@ class ConfigStack:
 
 
 def pinning_file(cache: Cache, say: Callable[[str], None] = lambda _: None) -> Path:
-    """conda-forge-pinning's config: the one that the user names, or the one in the cache."""
+    """Finds conda-forge-pinning's config: the one that the user names, or the cache's."""
     if not (named := os.environ.get(PINNING_VARIABLE)):
         return environment_with(["conda-forge-pinning"], cache, say) / "conda_build_config.yaml"
     if not Path(named).is_file():
@@ -57,7 +57,7 @@ def pinning_file(cache: Cache, say: Callable[[str], None] = lambda _: None) -> P
 def pinning_stacks(
     feedstock: FeedstockFolder, platforms: Sequence[str], pinning: Path
 ) -> list[ConfigStack]:
-    """For each platform, the recipe's own configs over the pinning, as conda-smithy lays them."""
+    """Lays the recipe's own configs over the pinning for each platform, as conda-smithy does."""
     has_cuda = _ASKS_FOR_CUDA.search(feedstock.recipe_file.read_text("utf-8", "replace"))
     environment = {"CF_CUDA_ENABLED": "True"} if has_cuda else {}
     files = (pinning, *feedstock.own_configs)
@@ -77,7 +77,7 @@ def _platform_of(feedstock: FeedstockFolder, ci_file: Path) -> str:
 
 
 def ci_stacks(feedstock: FeedstockFolder) -> list[ConfigStack]:
-    """Each `.ci_support` file, of any platform, over the recipe's own configs, as CI lays them."""
+    """Lays each `.ci_support` file, of any platform, over the recipe's own configs."""
     return [
         ConfigStack(_platform_of(feedstock, file), (*feedstock.own_configs, file))
         for file in feedstock.ci_files

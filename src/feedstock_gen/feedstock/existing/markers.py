@@ -26,7 +26,7 @@ def _marker(key: str, value: str) -> str:
 
 
 def _plainness(key: str, values: Sequence[str]) -> int:
-    """Of keys that change together, a switch names the job best, and a version worst."""
+    """Ranks the keys that change together: a switch names a job best, and a version worst."""
     words = {_word(value) for value in values} - {*_OFF}
     if words <= {_ON}:
         return 3 if key in ("is_python_min", "is_freethreading", "is_abi3") else 0

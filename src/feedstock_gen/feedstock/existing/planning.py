@@ -33,7 +33,7 @@ def _without_python(variant: Variant) -> Variant:
 
 
 def _is_named(variant: Variant, text: str) -> bool:
-    """A name with no Python in it, such as cpu, also stands for cpu_py312 and its siblings."""
+    """Tells whether `text` names the variant. A name such as cpu also stands for cpu_py312."""
     first, *words = naming.name_words(text)
     try:
         cuda = naming.cuda_version(first)
@@ -89,7 +89,7 @@ class FeedstockPlanner:
     def of(
         cls, feedstock: FeedstockFolder, stacks: Sequence[ConfigStack], axes: Sequence[str]
     ) -> "FeedstockPlanner":
-        """`axes` are the variant keys that are markers of ours, such as tensorrt."""
+        """Plans a feedstock. `axes` are the variant keys that are markers of ours."""
         ours = [stack for stack in stacks if stack.platform in PLATFORMS]
         candidates = [each for stack in ours for each in jobs.candidates_of(feedstock, stack)]
         built = jobs.distinct(each for each in candidates if each.outputs)

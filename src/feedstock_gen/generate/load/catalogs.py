@@ -13,7 +13,7 @@ _WHOLE_LIBRARY = {"title", "defaults", "releases"}
 
 
 def bundled_root() -> Path:
-    """The project that ships with feedstock-gen: in the wheel, or around a source checkout."""
+    """Finds the project that ships with feedstock-gen: in the wheel, or around a checkout."""
     package = Path(__file__).resolve().parents[2]
     checkout = package.parents[1]
     return package / "bundled" if (package / "bundled").is_dir() else checkout
@@ -40,7 +40,7 @@ def bundled_facts() -> dict[str, Any]:
 
 
 def _architectures(base: list[Any], own: list[Any]) -> list[Any]:
-    """A project's rows come first, and take their architectures out of the bundled rows."""
+    # A project's rows come first, and take their architectures out of the bundled rows.
     taken = [arch for row in own if isinstance(row, dict) for arch in as_list(row.get("archs"))]
     rest = (row | {"archs": [a for a in as_list(row["archs"]) if a not in taken]} for row in base)
     return [*own, *(row for row in rest if row["archs"])]

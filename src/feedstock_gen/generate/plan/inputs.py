@@ -27,7 +27,7 @@ def _wheel_source(wheels: Wheels, file: str, python: str | None) -> JobSource:
 def wheels_for(
     sets: Iterable[Wheels], platform: str, cuda: str, pythons: Iterable[str] = ()
 ) -> dict[str | None, tuple[JobSource, str | None]]:
-    """Each Python's wheel and the glibc that it needs; under None, the wheel for any Python.
+    """Returns each Python's wheel with the glibc that it needs; under None, that for any.
 
     An abi3 wheel is listed for its own Python, and for each later one of `pythons`.
     """

@@ -45,7 +45,7 @@ def preview_of(project: Project, recipe: Recipe, job: Job) -> preview.Preview:
 
 
 def _python_of(package: RenderedOutput, packages: Sequence[RenderedOutput]) -> str | None:
-    """An exact pin on a sibling that is built for one Python binds a package to that Python."""
+    # An exact pin on a sibling that is built for one Python binds a package to that Python.
     if package.python:
         return package.python
     pinned = (

@@ -101,7 +101,7 @@ def _with_owners(project: Project, recipe: Recipe, choices: Choices, plan: Plan)
 
 
 def _refuse_shared_files(recipe: Recipe, plan: Plan) -> None:
-    """A recipe's own build string, if it has no hash, may give two packages one file name."""
+    # A recipe's own build string, if it has no hash, may give two packages one file name.
     makers: dict[tuple[str, str], str] = {}
     for job in plan.all_jobs:
         for output in (each for each in job.outputs if "*" not in each.build and not each.owner):
@@ -117,7 +117,7 @@ def _refuse_shared_files(recipe: Recipe, plan: Plan) -> None:
 
 
 def _buildable_names(project: Project, recipe: Recipe) -> Iterator[str]:
-    """This is a generator so that the matrix is planned only when a name is mistyped."""
+    # This is a generator so that the matrix is planned only when a name is mistyped.
     yield from dict.fromkeys(job.variant.name for job in plan_recipe(project, recipe).jobs)
 
 

@@ -127,7 +127,7 @@ def _source_entry(source: JobSource, local: bool) -> dict[str, Any]:
 
 
 def source_entries(jobs: Sequence[Job], local: bool) -> list[dict[str, Any]]:
-    """With `local`, every source is a file that was put into the project's sources/ folder."""
+    """Writes the recipe's `source`. With `local`, each is a file in the sources/ folder."""
     users: dict[JobSource, list[Place]] = {}
     for job in jobs:
         for source in job.sources:

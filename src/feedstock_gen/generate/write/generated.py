@@ -51,7 +51,7 @@ def _belongs_to(path: str, recipe: str) -> bool:
 
 
 def changes(root: Path, files: Mapping[str, str], only_recipe: str | None = None) -> list[Change]:
-    """What differs on disk. A file is stale only if its first line says that we wrote it."""
+    """Lists what differs on disk. A file is stale only if its first line says that it is ours."""
     found = [Change(path, _text(root / path), text) for path, text in files.items()]
     for place in _PLACES:
         for file in root.glob(place):

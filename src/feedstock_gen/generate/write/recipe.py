@@ -57,7 +57,7 @@ class _Renderer:
         self.default_script: Any = CommentedMap(file="build") if has_batch_file else None
 
     def script_env(self) -> dict[str, Any]:
-        """Naming each key here gives it to the script, and also puts it into the hash."""
+        """Returns the script's variables. Naming a key there also puts it into the hash."""
         env = {"VARIANT": "variant_name", "CUDA": CUDA_KEY}
         env |= {"GPU_ARCHS": "gpu_archs"} if self.recipe.compiles else {}
         for name, axis in self.axes.items():
@@ -90,7 +90,7 @@ class _Renderer:
         return run
 
     def add_requirements(self, node: CommentedMap, pins: list[Any] | None = None) -> None:
-        """`pins` is None for a staging output, which makes no package."""
+        """Adds the generated requirements. `pins` is None for a staging output."""
         requirements = section(node, "requirements", "build")
         if pins:
             prepend(requirements, "run_constraints", pins)
@@ -106,7 +106,7 @@ class _Renderer:
                 requirements.move_to_end(key, last=False)
 
     def priority(self) -> str:
-        """The solver prefers the build with the fewest axes on, and an axis's earlier values."""
+        """Ranks the variants for the solver: the fewest axes on, and an axis's earlier values."""
         return " + ".join(
             f'({rank} if {name} == "{value}" else 0)' if value else f"(1 if {name}_enabled else 0)"
             for name, axis in self.axes.items()

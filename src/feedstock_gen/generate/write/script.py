@@ -25,7 +25,7 @@ _TEMPLATED_FILE = re.compile(r"[\w./-]*(\$\{\{ *\w+ *\}\}[\w.-]*)+\.(sh|py|nu)")
 
 
 def _script_file(command: Any, folder: Path) -> str | None:
-    """The file of the recipe's folder that rattler-build would take this lone command for."""
+    """Names the file that rattler-build would take this lone command for, if there is one."""
     if not isinstance(command, str) or "\n" in command or len(command) > 255:
         return None
     name = command if PurePath(command).suffix else f"{command}.sh"
@@ -51,7 +51,7 @@ def _running_files(item: Any, folder: Path) -> Any:
 
 
 def _as_mapping(script: Any, folder: Path) -> CommentedMap:
-    """rattler-build takes a lone command for a file's name, but not once it has `env` beside it."""
+    # rattler-build takes a lone command for a file's name, but not once it has `env` beside it.
     if script is None:
         return CommentedMap()
     if isinstance(script, CommentedMap) and "if" not in script:
@@ -75,7 +75,7 @@ def add_environment(build: CommentedMap, env: Mapping[str, Any], folder: Path) -
 
 
 def add_toolchain(build: CommentedMap, env: Mapping[str, Any], folder: Path) -> None:
-    """Also has stock rattler-build run the script with the recipe's toolchain/ folder."""
+    """Adds `env`, and has stock rattler-build run the script with the recipe's toolchain/."""
     add_environment(build, env, folder)
     own = build["script"]["env"]
     if "CMAKE_GENERATOR" in own:

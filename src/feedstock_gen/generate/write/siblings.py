@@ -28,7 +28,7 @@ def _glob_of(own_string: str) -> str:
 
 
 def _serves_any_variant(output: CommentedMap) -> bool:
-    """A noarch package that only some variants build is meant for the others too."""
+    # A noarch package that only some variants build is meant for the others too.
     return bool(output.get("build", {}).keys() >= {"noarch", "skip"})
 
 

@@ -46,7 +46,7 @@ def _distinct(rows: Iterable[Row]) -> list[Row]:
 
 
 def _wanted_keys(project: Project, recipe: Recipe, jobs: Sequence[Job]) -> set[str]:
-    """Of the hundreds of keys that a variant config may have, only those in use are copied."""
+    """Picks the keys that are in use, of the hundreds that a variant config may have."""
     wanted = set(preview_of(project, recipe, jobs[0]).words)
     for job in jobs:
         planned = variant_keys.planned_groups(project, recipe, job, ()).values()

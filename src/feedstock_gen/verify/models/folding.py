@@ -94,7 +94,7 @@ class _Walk:
         return node.operator == "Identity" or (node.operator == "Dropout" and not node.input(2))
 
     def copies_size(self, piece: str, data: str, axis: int) -> bool:
-        """Whether `piece` is Unsqueeze(Gather(Shape(data), axis)), or that of an equal size."""
+        """Tells whether `piece` is Unsqueeze(Gather(Shape(data), axis)), or an equal size."""
         path = []
         for operator in ("Unsqueeze", "Gather", "Shape"):
             if (maker := self.makers.get(piece)) is None or maker.operator != operator:
@@ -205,7 +205,7 @@ class _Walk:
             self.visit(node.proto)
 
     def still_needed(self) -> Iterable[Node]:
-        """Folding leaves nodes that nothing reads any more. Those that nothing ever read stay."""
+        """Drops the nodes that folding left unread. Those that nothing ever read stay."""
         needed = set(self.graph.outputs)
         for node in reversed(self.graph.nodes):
             if needed.intersection(node.outputs) or self.read.isdisjoint(node.outputs):

@@ -14,12 +14,12 @@ Dims = tuple[int | str | None, ...]
 
 
 def operator_name(node: onnx.NodeProto) -> str:
-    """`Relu` for ONNX's own operators, and `com.microsoft.Gelu` for those of other domains."""
+    """Names an operator: `Relu` for ONNX's own, and `com.microsoft.Gelu` for another's."""
     return node.op_type if node.domain in ("", "ai.onnx") else f"{node.domain}.{node.op_type}"
 
 
 def names_read(node: onnx.NodeProto) -> list[str]:
-    """A node's inputs, and what its bodies take from the graphs around them."""
+    """Returns a node's inputs, and what its bodies take from the graphs around them."""
     names = [name for name in node.input if name]
     for body in bodies_of(node):
         own = {each.name for each in (*body.input, *body.initializer)}
@@ -30,7 +30,7 @@ def names_read(node: onnx.NodeProto) -> list[str]:
 
 
 def dims_of(kind: onnx.TypeProto | None) -> Dims | None:
-    """None for no shape at all. Within a shape, None is a size with neither a value nor a name."""
+    """Returns a shape, if there is one. In it, None is a size with no value and no name."""
     if kind is None or not kind.tensor_type.HasField("shape"):
         return None
     dims = kind.tensor_type.shape.dim
@@ -55,7 +55,7 @@ class Node:
         return [name for name in self.proto.output if name]
 
     def input(self, number: int) -> str:
-        """The name of an input, which is empty if the node leaves it out."""
+        """Returns the name of an input, which is empty if the node leaves it out."""
         return str(self.proto.input[number]) if number < len(self.proto.input) else ""
 
     def attribute(self, name: str) -> Any:
@@ -82,7 +82,7 @@ class Graph:
         return dims is not None and all(isinstance(size, int) for size in dims)
 
     def element_type(self, name: str) -> str | None:
-        """ONNX's name for it in lower case, or the kind of a value that is no tensor."""
+        """Names a value's type in lower case, or its kind if it is no tensor."""
         kind = self.types.get(name)
         if kind is None or not (which := kind.WhichOneof("value")):
             return None
@@ -91,7 +91,7 @@ class Graph:
         return type_name(kind.tensor_type.elem_type) if kind.tensor_type.elem_type else None
 
     def value(self, name: str) -> Any:
-        """A small constant as an array, or None."""
+        """Returns a small constant as an array, or None."""
         tensor = self.constants.get(name)
         return None if tensor is None else onnx.numpy_helper.to_array(tensor)
 
@@ -110,7 +110,7 @@ def _producers(nodes: Sequence[Node]) -> list[set[int]]:
 def in_file_order(
     nodes: Sequence[Node], urgent: Callable[[Node], bool] | None = None
 ) -> list[Node]:
-    """Of the nodes that are ready, the earliest in the file comes next. A cycle is left out."""
+    """Sorts nodes so that the earliest one that is ready comes next. A cycle is left out."""
     waiting = _producers(nodes)
     readers: list[list[int]] = [[] for _ in nodes]
     for number, producers in enumerate(waiting):
@@ -130,7 +130,7 @@ def in_file_order(
 
 
 def in_depth_first_order(nodes: Sequence[Node]) -> list[Node]:
-    """Each node follows its producers, which are walked back from the last leaf, latest first."""
+    """Sorts nodes after their producers, walking back from the last leaf, latest first."""
     producers = _producers(nodes)
     has_reader = {number for each in producers for number in each}
     stack = [(number, False) for number in range(len(nodes)) if number not in has_reader]

@@ -16,7 +16,7 @@ _IMAGE_SIDE, _IMAGE_CHANNELS, _SEQUENCE_LENGTH = 224, 3, 128
 
 
 def sample_shapes(graph: Graph, batch: int = 1) -> dict[str, tuple[int, ...]]:
-    """A shape for each input. Dynamic sizes with one name get one value."""
+    """Returns a shape for each input. Dynamic sizes with one name get one value."""
     named: dict[str, int] = {}
 
     def size_of(dims: Dims, axis: int) -> int:
@@ -40,7 +40,7 @@ def sample_shapes(graph: Graph, batch: int = 1) -> dict[str, tuple[int, ...]]:
 
 
 def example_profiles(graph: Graph) -> dict[str, str]:
-    """The three profile options, which must each name every dynamic input."""
+    """Returns the three profile options, which must each name every dynamic input."""
     profiles = {}
     for key, batch in (("min", 1), ("opt", 1), ("max", _LARGEST_BATCH)):
         profiles[f"trt_profile_{key}_shapes"] = ",".join(
@@ -63,7 +63,7 @@ def _numpy_type(graph: Graph, name: str) -> "np.dtype[Any]":
 
 
 def generated(graph: Graph) -> dict[str, Any]:
-    """Whole numbers are 0 or 1, which suit token ids, masks and indices alike."""
+    """Makes up inputs. Whole numbers are 0 or 1, which suit token ids, masks and indices."""
     random, shapes, feed = np.random.default_rng(0), sample_shapes(graph), {}
     for name in graph.inputs:
         kind = _numpy_type(graph, name)

@@ -99,7 +99,7 @@ class _Bench:
     say: Callable[[str], None]
 
     def run(self, name: str, providers: list[str], options: Mapping[str, str]) -> Trial:
-        """Each trial has a process of its own, so a crash loses only that one."""
+        """Runs a trial in a process of its own, so that a crash loses only that one."""
         self.say(f"running {self.model.path.name} under {name}")
         trial, outputs = Trial(name, dict(options)), self.folder / f"{name}.npz"
         order, answer = self.folder / "trial.json", self.folder / f"{name}.json"

@@ -71,7 +71,7 @@ class Parser:
         return at_least(self.tensorrt.version, release)
 
     def casts(self, kind: str) -> bool:
-        """Whether it lacks this type, and computes in a narrower one."""
+        """Tells whether it lacks this type, and computes in a narrower one."""
         known = self.types.of_onnx(kind)
         return kind == _ALWAYS_CAST or bool(
             known and known.cast_before and not self.tensorrt.has(known)
@@ -84,7 +84,7 @@ class Parser:
         return self._taken[kind]
 
     def lacks_operator(self, node: Node) -> str | None:
-        """The parser sees these from their names alone."""
+        """Says what the parser refuses by its name alone."""
         if node.proto.domain == PLUGIN_DOMAIN or node.operator in self.tables.plugins:
             return None
         first = self.tables.first_release.get(node.operator)
@@ -93,7 +93,7 @@ class Parser:
         return None if self.is_from(first) else f"TensorRT {first} is the first with it"
 
     def refuses(self, node: Node, graph: Graph) -> str | None:
-        """The parser finds these when it tries the node."""
+        """Says what the parser refuses when it tries the node."""
         for name in (*node.reads, *node.outputs):
             if (kind := graph.element_type(name)) and not self.takes(kind):
                 return f"TensorRT lacks the type {kind}"
@@ -106,7 +106,7 @@ class Parser:
         return self._broken_rule(node, graph, gives_wrong_numbers=False)
 
     def miscomputes(self, node: Node, graph: Graph) -> str | None:
-        """Why a node that it takes gives wrong numbers."""
+        """Says why a node that it takes gives wrong numbers."""
         return self._broken_rule(node, graph, gives_wrong_numbers=True)
 
     def _broken_rule(self, node: Node, graph: Graph, *, gives_wrong_numbers: bool) -> str | None:

@@ -109,7 +109,7 @@ class _Cutter:
                 (self.result.uncertain if is_guess else self.result.shapeless)[name] = None
 
     def count_engines(self, nodes: Sequence[Node], inside: set[Node]) -> int:
-        """The pieces become one engine, unless a path leaves TensorRT and comes back."""
+        """Counts the engines: pieces join, unless a path leaves TensorRT and comes back."""
         count = sum(map(bool, self.pieces))
         from_inside: set[str] = set()
         has_left: set[str] = set()
@@ -150,5 +150,5 @@ class _Cutter:
 
 
 def partition(graph: Graph, parser: Parser, runtime: str) -> Partition:
-    """`runtime` is the version of ONNX Runtime."""
+    """Cuts the graph as ONNX Runtime does, whose version is `runtime`."""
     return _Cutter(graph, parser, runtime).run()

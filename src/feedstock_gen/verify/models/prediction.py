@@ -72,13 +72,13 @@ def _precisions(cut: Partition) -> Iterator[str]:
 
 
 def _casts(cut: Partition) -> Iterator[tuple[str | None, str | None]]:
-    """The types from which and to which TensorRT casts."""
+    """Yields the types from which and to which TensorRT casts."""
     for node, graph in (each for each in cut.inside if each[0].operator == "Cast"):
         yield graph.element_type(node.input(0)), graph.element_type(node.outputs[0])
 
 
 def _build_refusals(found: Prediction) -> Iterator[Refusal]:
-    """What the parser lets through, and then fails or gives wrong numbers."""
+    """Yields what the parser lets through, and then fails or gives wrong numbers."""
     parser, cut = found.parser, found.cut
     if cut.inner_uint8:
         cause = f"uint8 may only be cast at an input or an output: {few(cut.inner_uint8)}"
@@ -175,7 +175,7 @@ class Model:
         return in_order({*self.tables.turning_points, *types, *runtimes})
 
     def first_whole(self, after: str | None = None) -> str | None:
-        """The first release that takes the model whole, given the options that it needs."""
+        """Returns the first release that takes the model whole, given the options that it needs."""
         for release in self._releases if not self.faults else ():
             is_later = not (after and at_least(after, release))
             if is_later and self.predict(TensorRT(release, "")).is_whole_with_options:
@@ -183,7 +183,7 @@ class Model:
         return None
 
     def is_mended_by_names(self, found: Prediction) -> bool:
-        """Whether the model that `--save-shapes` writes has a shape at each cut."""
+        """Tells whether the model that `--save-shapes` writes has a shape at each cut."""
         if self.graph is None:
             return False
         trial = deepcopy(self.file.proto)

@@ -44,7 +44,7 @@ class Query:
         self.feed: dict[str, Any] = {}
 
     def prepare_run(self, file: Path | None) -> None:
-        """Faulty inputs should come to light before an environment is made."""
+        """Reads the inputs, so that a fault comes to light before an environment is made."""
         self.runs = True
         if graph := self.model.graph:
             self.feed = inputs.from_file(graph, file) if file else inputs.generated(graph)
@@ -57,7 +57,7 @@ class Query:
         inference: ShapeInference | None = None,
         prefix: Path | None = None,
     ) -> Report:
-        """`found` and `runtime` are a package's TensorRT and ONNX Runtime.
+        """Judges the model. `found` and `runtime` are a package's TensorRT and ONNX Runtime.
 
         `prefix` is an environment in which the model can run on a GPU.
         """

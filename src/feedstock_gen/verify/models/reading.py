@@ -28,7 +28,7 @@ class ModelFile:
 
 
 def bodies_of(node: onnx.NodeProto) -> list[onnx.GraphProto]:
-    """The graphs of an If, Loop or Scan node."""
+    """Returns the graphs of an If, Loop or Scan node."""
     return [attribute.g for attribute in node.attribute if attribute.HasField("g")]
 
 
@@ -55,7 +55,7 @@ def _byte_size(tensor: TensorProto) -> int:
 
 
 def _external_fault(tensor: TensorProto, folder: Path) -> str | None:
-    """Also takes a small tensor's bytes into the model."""
+    """Says what is wrong with a tensor's file, and takes a small one's bytes into the model."""
     fields = {entry.key: entry.value for entry in tensor.external_data}
     location, size = fields.get("location", ""), _byte_size(tensor)
     if os.path.isabs(location) or os.path.normpath(location).split("/")[0] == "..":

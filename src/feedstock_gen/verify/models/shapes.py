@@ -26,7 +26,7 @@ class Unloadable(Exception):
 
 
 def merged(declared: onnx.TypeProto | None, inferred: onnx.TypeProto | None) -> onnx.TypeProto:
-    """What the file declares, with each size that inference found."""
+    """Returns what the file declares, with each size that inference found."""
     if declared is None or inferred is None or not inferred.HasField("tensor_type"):
         return inferred or declared or onnx.TypeProto()
     stored, found = dims_of(declared), dims_of(inferred)

@@ -86,7 +86,7 @@ class Tables(Data):
         return {*self.operators, *lifted, *self.changes.model_dump().values()}
 
     def runtime_for(self, tensorrt: str) -> str:
-        """The newest ONNX Runtime that works with this TensorRT."""
+        """Returns the newest ONNX Runtime that works with this TensorRT."""
         fitting = [
             version
             for version, runtime in self.runtimes.items()
@@ -95,6 +95,6 @@ class Tables(Data):
         return in_order(fitting)[-1] if fitting else in_order(list(self.runtimes))[0]
 
     def limits_of(self, version: str) -> Runtime:
-        """An unlisted ONNX Runtime has the limits of its forerunner."""
+        """Returns an ONNX Runtime's limits. An unlisted one has those of its forerunner."""
         listed = in_order(list(self.runtimes))
         return self.runtimes[next((v for v in listed[::-1] if at_least(version, v)), listed[0])]
