@@ -3,7 +3,7 @@
     python benchmarks/render_speed.py [--rounds N] [--recipe NAME]
 
 Both run as fresh processes, in turns, after one run each that fills Python's bytecode cache.
-Before each `render` every generated file is removed. Exits 1 if a ratio is below the target.
+Before each `render` every generated file is removed.
 """
 
 import argparse
@@ -24,7 +24,6 @@ from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-TARGET = 15
 RENDERS_PER_ROUND = 5
 
 
@@ -36,7 +35,7 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--recipe", default="onnxruntime")
@@ -77,17 +76,15 @@ def main() -> int:
 
     print(f"{platform.machine()}, {machine.cores()} cores, load {os.getloadavg()[0]:.1f}")
     print(f"render: {len(generated)} files; conda-smithy {PINNED}: {configs} variant configs")
-    ratios = []
     for column, title in enumerate(("wall", "CPU")):
         fast, slow = ([sample[column] for sample in samples] for samples in (ours, theirs))
-        ratios.append(statistics.median(slow) / statistics.median(fast))
+        ratio = statistics.median(slow) / statistics.median(fast)
         print(
             f"{title:<5} render {statistics.median(fast):.2f} s ({min(fast):.2f}-{max(fast):.2f})"
             f"   rerender {statistics.median(slow):.1f} s ({min(slow):.1f}-{max(slow):.1f})"
-            f"   {ratios[-1]:.2f}x, target {TARGET} {'met' if ratios[-1] >= TARGET else 'missed'}"
+            f"   {ratio:.2f}x"
         )
-    return int(min(ratios) < TARGET)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -290,7 +290,6 @@ def feedstock_with_channel_sources(bench, recipe):
 
 def test_an_earlier_build_does_not_replace_a_sibling_that_is_needed_indirectly(bench):
     make_package(bench.root / "base", "plug", depends=["lib"])
-    make_package(bench.root / "base", "lib", version="0.1")
     for version in ("2.0", "1.0"):
         recipe = f"""recipe: {{name: lib, version: '{version}'}}
 outputs:

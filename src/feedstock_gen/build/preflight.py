@@ -5,14 +5,16 @@ import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from feedstock_gen.build import recipe_sources, suppliers
 from feedstock_gen.build.job_recipe import JobRecipe
 from feedstock_gen.build.recipe_scripts import Scripts
-from feedstock_gen.build.requirements import requirements_of
+from feedstock_gen.build.requirements import Requirements, requirements_of
 from feedstock_gen.build.session import Session
-from feedstock_gen.channels.solver import ChannelUnreachable
+from feedstock_gen.channels import indexing
+from feedstock_gen.channels.solver import ChannelUnreachable, Solution
 from feedstock_gen.feedstock.job import Job, JobSource
 from feedstock_gen.feedstock.outputs import RenderedOutput
 from feedstock_gen.feedstock.planning import cost_of
@@ -81,11 +83,27 @@ def agreement(job: Job, outputs: list[RenderedOutput]) -> Check:
     return Check("plan", "failed", f"rattler-build {'; '.join(differences) or 'skips it all'}")
 
 
+def _solution(session: Session, job: Job, wanted: Requirements) -> Solution:
+    solution = session.solve(job, wanted.specs, wanted.platform)
+    if not (solution.conflict and wanted.own):
+        return solution
+    # A channel's package may depend on one that this job has yet to build.
+    entries = {
+        each.file: {"name": each.name, "version": each.version, "build": each.build}
+        | {"build_number": 0, "subdir": each.subdir}
+        for each in wanted.own
+    }
+    with TemporaryDirectory() as folder:
+        indexing.write_index(Path(folder), entries, [wanted.platform])
+        solver = session.solver.with_first(Path(folder))
+        return session.solve(job, wanted.specs, wanted.platform, solver)
+
+
 def _solves(session: Session, job: Job, kind: str) -> Check:
     name, causes = f"{kind} requirements", {}
     for each in requirements_of(session, job, kind):
         try:
-            solution = session.solve(job, each.specs, each.platform)
+            solution = _solution(session, job, each)
         except ChannelUnreachable as error:
             return Check(name, "failed", " ".join(str(error).split()))
         if solution.cause:

@@ -1,7 +1,7 @@
 """The environments that a job needs, from its rendered outputs."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 import rattler
@@ -24,6 +24,8 @@ class Requirements:
     platform: str
     """In a cross build, the build environment is for this machine."""
     specs: tuple[str, ...]
+    own: tuple[RenderedOutput, ...] = field(compare=False)
+    """The job's packages that it can have."""
 
 
 def meets(output: RenderedOutput, spec: str) -> bool:
@@ -72,5 +74,6 @@ def requirements_of(session: Session, job: Job, *kinds: str) -> list[Requirement
             # A package may be built with an earlier release of itself.
             own = [o for o in outputs if o.name != output.name or kind in ("run", "test")]
             others = tuple(spec for spec in specs if not any(meets(each, spec) for each in own))
-            found += [Requirements(kind, platform, others)] if others and kind in kinds else []
+            if others and kind in kinds:
+                found.append(Requirements(kind, platform, others, tuple(own)))
     return list(dict.fromkeys(found))
