@@ -10,12 +10,10 @@ from pathlib import Path
 
 def admit_python_310(folder: Path) -> None:
     """Upstream asks for Python 3.11 from release 1.24, yet needs nothing that 3.10 lacks."""
-    metadata, record = folder / "METADATA", folder / "RECORD"
+    metadata = folder / "METADATA"
     metadata.write_bytes(
         metadata.read_bytes().replace(b"Requires-Python: >=3.11", b"Requires-Python: >=3.10")
     )
-    # A RECORD may leave out a file's hash and size.
-    record.write_bytes(re.sub(rb"(\.dist-info/METADATA),[^\r\n]*", rb"\1,,", record.read_bytes()))
 
 
 def add_plain_name(gpu_folder: Path) -> None:

@@ -27,7 +27,11 @@ install_wheel() {
     options+=(--wheel_name_suffix=gpu --cuda_version="${FEEDSTOCK_CUDA}")
   fi
   "${python}" "${tree}/setup.py" --quiet bdist_wheel "${options[@]}"
-  "${python}" -m pip install --no-deps --no-index --ignore-requires-python --find-links dist "${name}"
+  # pip would record the work folder in each .pyc file, and the hashes that follow from it in RECORD.
+  "${python}" -m pip install --no-compile --no-deps --no-index --ignore-requires-python \
+    --find-links dist "${name}"
+  rm "${SP_DIR}"/onnxruntime*.dist-info/RECORD
+  "${python}" -m compileall -q -s "${PREFIX}" "${SP_DIR}/onnxruntime"
   "${python}" "${RECIPE_DIR}/finish_metadata.py" "${SP_DIR}" "${PY_VER}"
 }
 
