@@ -17,6 +17,7 @@ from measured_builds import Builds, Edit
 
 CPP = ("--variant=cpu", "--python=none")
 TWO_PYTHONS = ("--variant=cpu", "--python=3.12,3.13")
+ANOTHER_PYTHON = ("--variant=cpu", "--python=3.11")
 SHARDS = 4
 LIFT_POLICY = ("feedstock.yaml", '  - {markers: tensorrt, cuda: "!=13.0"', "  # ")
 # TensorRT 8 brings cuDNN 8. Kernels are shared only where both variants have one cuDNN.
@@ -93,6 +94,7 @@ class Steps:
     def again(self) -> None:
         self.builds.run("unchanged", *TWO_PYTHONS, self._output("cold"))
         self.builds.run("repackaged", *CPP, self._output("again"), edits=[REWORDED])
+        self.builds.run("further", *ANOTHER_PYTHON, self._output("further"))
 
     def untuned(self) -> None:
         self._sample("untuned", "--variant=cpu", "--no-tuning", pattern=CORE)

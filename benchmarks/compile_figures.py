@@ -48,8 +48,8 @@ class Figures:
         return self.runs["repackaged"].cpu
 
     def _python(self) -> float:
-        """The shards leave the modules to the final build, which has two Pythons."""
-        return (self.runs["sharded"].cpu - self._replay()) / 2
+        """A Python whose module the cache lacks, less the C++ output that is built with it."""
+        return self.runs["further"].cpu - self._replay()
 
     def _cold(self) -> float:
         """The C++ output, from an empty cache."""
@@ -103,7 +103,7 @@ class Figures:
         return f"{self._replay():.0f} s, {self._replay() / self._cold():.1%}"
 
     def each_further_python(self) -> str:
-        module = seconds(self.runs["sharded"], "pybind11_state") / 2
+        module = seconds(self.runs["further"], "pybind11_state")
         return (
             f"{self._python():.0f} s ({module:.0f} s module), {self._python() / self._whole():.1%}"
         )
