@@ -42,6 +42,7 @@ def in_namespace(kind, script, cwd):
 
 
 @pytest.mark.parametrize("number", SIGNALS)
+@pytest.mark.long
 def test_a_signal_in_a_compile(sandbox, tmp_path, own_cache, number):
     build = (*BUILD, "--cache-dir", own_cache)
     sandbox.add_tiny_recipe()
@@ -81,6 +82,7 @@ main()
 
 
 @pytest.mark.parametrize("number", SIGNALS)
+@pytest.mark.long
 def test_a_signal_in_promotion(sandbox, number):
     sandbox.add_tiny_recipe(name="earlier")
     sandbox.add_tiny_recipe()
@@ -141,6 +143,7 @@ def test_a_read_only_folder(sandbox):
     sandbox.run("render")
 
 
+@pytest.mark.long
 def test_a_warm_cache_builds_with_no_network(sandbox):
     sandbox.add_tiny_recipe(tests="requirements: {build: [patchelf]}\ntests: [{script: 'true'}]\n")
     sandbox.run(*BUILD)

@@ -31,6 +31,7 @@ def build(sandbox, tmp_path, script, *arguments, tools=(), variant="cpu"):
 
 
 @pytest.mark.parametrize("variant", ["cpu", pytest.param("cuda129", marks=pytest.mark.slow)])
+@pytest.mark.long
 def test_after_any_edit_the_cached_object_is_the_compilers_own(sandbox, tmp_path, variant):
     (sandbox.root / "recipes/tiny").mkdir()
     shutil.copy(TRIALS, sandbox.root / "recipes/tiny")
@@ -51,6 +52,7 @@ NUSHELL = """mkdir $"($env.PREFIX)/share"
 """
 
 
+@pytest.mark.long
 def test_a_nushell_script_gets_the_cache_the_job_count_and_the_architectures(sandbox, tmp_path):
     sandbox.write("recipes/tiny/build.nu", NUSHELL)
     options = ("--jobs=3", "--arch=9.0")

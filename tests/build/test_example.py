@@ -18,7 +18,9 @@ def example(built, variant):
     return built("example", "--variant", variant, "--python", "3.12")
 
 
-@pytest.mark.parametrize("variant", ["cpu", "cuda129", "cuda130"])
+@pytest.mark.parametrize(
+    "variant", ["cpu", pytest.param("cuda129", marks=pytest.mark.long), "cuda130"]
+)
 def test_each_variant_builds_and_passes_its_tests(built, variant):
     packages = example(built, variant)["packages"]
     assert [package["file"].rsplit("/")[-1].split("_h")[0] for package in packages] == [
@@ -28,6 +30,7 @@ def test_each_variant_builds_and_passes_its_tests(built, variant):
     assert {test["status"] for package in packages for test in package["tests"]} == {"passed"}
 
 
+@pytest.mark.long
 def test_the_driver_picks_the_variant_and_outputs_do_not_mix(built):
     for variant in ("cpu", "cuda129", "cuda130"):
         example(built, variant)
@@ -43,6 +46,7 @@ def test_the_driver_picks_the_variant_and_outputs_do_not_mix(built):
         solve("13.0", "example * cpu*", "example-cpp * cuda130*")
 
 
+@pytest.mark.long
 def test_the_environments_nvcc_wins_and_archs_are_in_the_hash(
     built, sandbox, tmp_path, monkeypatch
 ):
@@ -75,6 +79,7 @@ PATCH = """--- a/example.h
 """  # noqa: W293
 
 
+@pytest.mark.long
 def test_the_cache_never_gives_a_stale_object(sandbox, tmp_path):
     """A changed flag, patch, source and script each show in the package."""
     recipe = "recipes/example"
@@ -132,6 +137,7 @@ def redis(tmp_path):
             process.terminate()
 
 
+@pytest.mark.long
 def test_two_machines_share_objects_through_redis(sandbox, tmp_path, redis):
     for machine, expected in (("one", {"hits": 0, "misses": 3}), ("two", {"hits": 3, "misses": 0})):
         env = {"CCACHE_REMOTE_STORAGE": redis, "CCACHE_DIR": str(tmp_path / machine / "ccache")}

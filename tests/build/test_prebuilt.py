@@ -28,6 +28,7 @@ def test_the_cpu_package_installs_and_runs_a_model(built, tmp_path):
     subprocess.run([prefix / "bin/python", "-m", "pip", "check"], check=True)
 
 
+@pytest.mark.long
 def test_the_tensorrt_package_holds_the_real_provider(built, tmp_path):
     package = prebuilt(built, "cuda130_tensorrt")
     assert "/linux-64/onnxruntime-1.32.0-cuda130_tensorrt_py312_h" in package["file"]

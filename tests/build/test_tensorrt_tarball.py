@@ -62,6 +62,7 @@ def build(sandbox, version, tarball, **options):
 
 
 @pytest.mark.parametrize(("version", "suffix"), [("10.14.1.48", "gz"), ("11.1.0.106", "zst")])
+@pytest.mark.long
 def test_the_tarball_becomes_conda_forges_packages(sandbox, tmp_path, version, suffix):
     tarball, libraries = stand_in_tarball(tmp_path, version, suffix)
     (job,) = json.loads(build(sandbox, version, tarball).stdout)["jobs"]

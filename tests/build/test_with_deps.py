@@ -163,6 +163,7 @@ def test_a_dependency_that_was_bumped_is_built_at_its_new_release(bench, options
     assert bench.result("c") == "2.0"
 
 
+@pytest.mark.long
 def test_for_want_of_tensorrt_10_both_ways_on_are_offered(sandbox):
     job = ("build", "--variant=cuda130_tensorrt", "--prebuilt", "--python=3.12", "--dry-run")
     lines = sandbox.run(*job, "--install=env", code=1).stderr.splitlines()

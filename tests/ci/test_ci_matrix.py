@@ -176,6 +176,7 @@ def test_only_the_workflow_minds_more_jobs_than_github_takes(sandbox):
         ("variants/ci.yaml", "install: .", "install: feedstock-gen==9", lambda name: True),
     ],
 )
+@pytest.mark.long
 def test_changed_since_keeps_the_jobs_whose_inputs_changed(sandbox, path, old, new, changed):
     commit_all(sandbox.root.parent)  # the project need not be the repository's root
     sandbox.edit(path, old, new)
@@ -183,6 +184,7 @@ def test_changed_since_keeps_the_jobs_whose_inputs_changed(sandbox, path, old, n
     assert set(_jobs(sandbox, "--changed-since", "HEAD")) == set(filter(changed, _jobs(sandbox)))
 
 
+@pytest.mark.long
 def test_changed_since_sees_another_generator(sandbox):
     sandbox.edit("recipes/example/toolchain/launch.sh", "\n", "\n# older\n")
     commit_all(sandbox.root)

@@ -55,6 +55,7 @@ def _misses(run, name):
     return run.report(name)["compiler_cache"]["misses"]
 
 
+@pytest.mark.long
 def test_a_tag_compiles_in_shards_builds_in_order_merges_and_publishes(start, s3):
     run, results = start(
         "tag", secrets=s3.env, variables=s3.env | {"PUBLISH_TO": "s3://packages/ci"}
@@ -78,6 +79,7 @@ def test_a_tag_compiles_in_shards_builds_in_order_merges_and_publishes(start, s3
     assert s3.secret not in run.log
 
 
+@pytest.mark.long
 def test_a_pull_request_that_changes_no_job_builds_nothing(start, sandbox):
     sandbox.write("README.md", "Words.\n")
     run, results = start("pull request", variables={"PUBLISH_TO": "s3://packages/never"})
@@ -85,6 +87,7 @@ def test_a_pull_request_that_changes_no_job_builds_nothing(start, sandbox):
     assert set(results.values()) == {"skipped"}
 
 
+@pytest.mark.long
 def test_stale_generated_files_stop_the_run(start, sandbox):
     sandbox.edit("recipes/example/feedstock.yaml", "build_number: 0", "build_number: 1")
     run, results = start("pull request")

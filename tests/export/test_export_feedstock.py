@@ -67,6 +67,7 @@ def _planned(project, name):
         *(pytest.param(n, marks=pytest.mark.slow) for n in ("example", "tensorrt", "nccl")),
     ],
 )
+@pytest.mark.long
 def test_smithy_renders_the_plans_variants(sandbox, rattler_build, tmp_path, name):
     set_matrix(sandbox, channels=["https://example.invalid/t/hunter2/ours", "conda-forge"])
     project, feedstock = sandbox.load(), tmp_path / "feedstock"

@@ -250,6 +250,7 @@ edits = st.tuples(st.floats(0, 1), st.booleans(), fragments)
 
 
 @pytest.mark.parametrize("path", [MATRIX, FEEDSTOCK, TEMPLATE])
+@pytest.mark.long
 def test_any_damage_gives_a_plan_or_a_located_error(sandbox, path):
     # Most of the catalog is left out, as reading it for each example would take minutes.
     sandbox.write("variants/nccl.yaml", "libraries: {nccl: {title: NCCL, releases: {}}}")

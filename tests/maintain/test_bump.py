@@ -25,6 +25,7 @@ def keep_only(sandbox, *kept):
     sandbox.write(FEEDSTOCK, re.sub("default_release: .*", f'default_release: "{kept[0]}"', text))
 
 
+@pytest.mark.long
 def test_what_a_real_wheel_needs_is_read_from_it(sandbox, project):
     keep_only(sandbox, "1.16.3")
     before = (sandbox.root / FEEDSTOCK).read_text().splitlines()

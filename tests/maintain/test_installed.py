@@ -39,6 +39,7 @@ def requirement(kind, folder):
 @pytest.mark.parametrize(
     "kind", ["wheel", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("sdist", "git"))]
 )
+@pytest.mark.long
 def test_an_installed_copy_builds_the_example(home, kind):
     from feedstock_gen.channels import solver
     from feedstock_gen.tools import machine

@@ -178,6 +178,7 @@ def test_the_architectures_are_read_from_the_binary(cuda, examine):
     assert detail.startswith("machine code: 75 80 86 89 90 100 110 120; PTX: 120 ")
 
 
+@pytest.mark.long
 def test_the_ptx_of_a_separable_compilation_counts(sandbox, project):
     """ONNX Runtime's CUDA provider is compiled this way under CUDA 12.8 and later."""
     language = "enable_language(CUDA)\n"
