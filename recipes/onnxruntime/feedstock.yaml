@@ -19,7 +19,7 @@ costs:
   - {markers: cuda, without: slim, compiled: all, memory_per_compiler_gb: 6, disk_gb: 30}
   - {markers: cuda, without: slim, compiled: all, cpu_hours: 1.2, cpu_hours_per_arch: 4.85}
   # TensorRT adds a provider of its own and leaves the CUDA kernels alone, so CI compiles them once.
-  - {markers: cuda, without: slim, compiled: all, cached_cpu_hours: 6, same_objects_without: tensorrt}
+  - {markers: cuda, without: slim, compiled: all, cached_cpu_hours: 3, same_objects_without: tensorrt}
   - {compiled: core, disk_gb: 16, cpu_hours: 1.5}
   - {compiled: provider, memory_per_compiler_gb: 1.5, disk_gb: 12, cpu_hours: 0.1}
   - {compiled: nothing, disk_gb: 6, cpu_hours: 0.05}
