@@ -185,3 +185,4 @@ about:
 extra:
   feedstock_gen_recipe: "tensorrt-prebuilt"
   feedstock_gen_origin: "prebuilt"
+  feedstock_gen_licensed: "true"

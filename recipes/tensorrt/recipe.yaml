@@ -409,3 +409,4 @@ about:
 extra:
   feedstock_gen_recipe: "tensorrt"
   feedstock_gen_origin: "repackaged"
+  feedstock_gen_licensed: "true"

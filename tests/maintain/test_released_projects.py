@@ -12,7 +12,7 @@ from released_jobs import job_lines
 from support import Sandbox
 
 from feedstock_gen.maintain.starter import first_release_files
-from feedstock_gen.tools.files import replace_all
+from feedstock_gen.tools.writing import write_files
 
 HERE = Path(__file__).parent
 
@@ -23,7 +23,7 @@ def released_project(commit, root):
     else:
         with tarfile.open(HERE / f"project_{commit}.tar.gz") as tar:
             files = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
-    replace_all({root / path: data for path, data in files.items()})
+    write_files(root, {root / path: data for path, data in files.items()})
     return Sandbox(root), (HERE / f"jobs_{commit}.txt").read_text().splitlines()
 
 

@@ -10,7 +10,7 @@ from feedstock_gen.maintain import starter
 from feedstock_gen.maintain.init import init
 from feedstock_gen.maintain.upgrade import plan_upgrade
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.tools.files import replace_all
+from feedstock_gen.tools.writing import write_files
 
 SCRIPT, SETTINGS = "recipes/example/build.sh", "recipes/example/feedstock.yaml"
 
@@ -18,7 +18,9 @@ SCRIPT, SETTINGS = "recipes/example/build.sh", "recipes/example/feedstock.yaml"
 @pytest.fixture
 def first(tmp_path):
     project = Sandbox(tmp_path / "first")
-    replace_all({project.root / p: data for p, data in starter.first_release_files().items()})
+    write_files(
+        project.root, {project.root / p: data for p, data in starter.first_release_files().items()}
+    )
     project.edit("variants/ci.yaml", "install: .", 'install: "file:///home/me/feedstock-gen"')
     return project
 
@@ -165,7 +167,7 @@ def test_windows_1252_is_converted_and_utf_8_beside_it_is_not(small, comment):
 def test_a_failure_changes_nothing(small, path, content, cause):
     _handed_out(small, SCRIPT, "old\n")
     (small.root / "schemas/variants.schema.json").unlink()
-    replace_all({small.root / path: content})
+    write_files(small.root, {small.root / path: content})
     before = small.snapshot()
     with pytest.raises((InputError, OSError), match=cause):
         _upgrade(small)

@@ -1,4 +1,4 @@
-"""Reads the files that an axis changes, and writes them back with their own line ends."""
+"""Reads the files that an axis changes, and writes them back."""
 
 import difflib
 from collections.abc import Callable, Iterator
@@ -7,8 +7,8 @@ from pathlib import Path
 from feedstock_gen.axis.builds import Draft, Renderer
 from feedstock_gen.feedstock.existing import configs
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
+from feedstock_gen.tools import writing
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.files import replace_all
 from feedstock_gen.tools.yaml_text import YamlText
 
 # Those for which conda-forge-pinning has compilers.
@@ -49,8 +49,8 @@ def diff(feedstock: FeedstockFolder, draft: Draft) -> Iterator[str]:
 
 
 def write(feedstock: FeedstockFolder, draft: Draft) -> None:
-    contents = {}
-    for path, text in _texts(feedstock, draft).items():
-        line_end = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
-        contents[path.resolve()] = text.replace("\n", line_end).encode()
-    replace_all(contents)
+    contents = {
+        path: writing.saved_like(path.read_bytes() if path.exists() else b"", text)
+        for path, text in _texts(feedstock, draft).items()
+    }
+    writing.write_files(feedstock.root, contents)

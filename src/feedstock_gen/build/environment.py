@@ -1,34 +1,39 @@
-"""`build --install`: makes an environment of a job's packages, and verifies it."""
+"""`build --install`: brings a job's packages into an environment, and verifies it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import rattler
 
+from feedstock_gen.build import environment_plan
+from feedstock_gen.build.environment_plan import NOT_TOUCHED, Change
+from feedstock_gen.build.environment_state import MARKER, Marker, State, python_in
 from feedstock_gen.build.requirements import pinned_specs
 from feedstock_gen.build.results import Result
 from feedstock_gen.build.session import Session
-from feedstock_gen.channels import installer, solver
+from feedstock_gen.channels import installer, package_cache, solver
+from feedstock_gen.channels.addresses import local_records
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.feedstock.project import Project
+from feedstock_gen.model.checks import counted
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.naming import python_of_pin, python_pin
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.versions import major, spec_name, version_key
-from feedstock_gen.tools import machine
-from feedstock_gen.tools.files import locked
+from feedstock_gen.tools import machine, process, writing
 from feedstock_gen.verify import gpu
 from feedstock_gen.verify.claims import promises_of
 from feedstock_gen.verify.driver import Settings, examine_prefix
+from feedstock_gen.verify.libraries import Libraries
 from feedstock_gen.verify.results import Report
 from feedstock_gen.verify.summary import has_failure
 
-# conda reads every .json file in conda-meta/ as a package, so this one has no suffix.
-_MARKER = "conda-meta/feedstock-gen"
-_MARKER_TEXT = "`feedstock-gen build --install` made this environment, and may replace it.\n"
+_ANY_CUDA = "99"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +43,8 @@ class Environment:
     reports: tuple[Report, ...]
     """Those of `verify --prefix`."""
     has_gpu_test: bool
+    changes: tuple[Change, ...]
+    is_new: bool
 
     @property
     def on_gpu(self) -> bool:
@@ -58,9 +65,16 @@ def _driver_cuda() -> str | None:
 
 def _check_folder(prefix: Path) -> None:
     """Refuses a folder that holds anything but an environment that we made."""
-    if (prefix / _MARKER).is_file():
+    if (prefix / MARKER).is_file():
         return
-    if prefix.exists() and (not prefix.is_dir() or any(prefix.iterdir())):
+    # A first install may have been killed just as it wrote the marker.
+    entries = (path for pattern in ("*", "conda-meta/*") for path in prefix.glob(pattern))
+    others = (
+        path
+        for path in entries
+        if path != prefix / "conda-meta" and "feedstock-gen" not in path.name
+    )
+    if prefix.exists() and (not prefix.is_dir() or any(others)):
         raise InputError(
             f"--install: {prefix} exists, and is no environment that feedstock-gen made",
             "Name a new or empty folder. Nothing was changed.",
@@ -88,6 +102,17 @@ def _check_machine(job: Job) -> None:
         )
 
 
+def _python_for(job: Job, present: str | None) -> str | None:
+    """An environment keeps its Python, since what pip has installed is bound to it."""
+    if present and job.pythons and present not in job.pythons:
+        raise InputError(
+            f"--install: the environment has Python {present}, and this builds for "
+            f"{', '.join(job.pythons)}",
+            f"An environment keeps its Python. Pass --python {present}, or name a new folder.",
+        )
+    return present or job.newest_python
+
+
 def check_request(jobs: Sequence[Job], prefix: Path) -> None:
     """Refuses, before anything is built, an --install that could not work."""
     if len(jobs) > 1:
@@ -98,32 +123,118 @@ def check_request(jobs: Sequence[Job], prefix: Path) -> None:
         )
     _check_folder(prefix)
     _check_machine(jobs[0])
+    _python_for(jobs[0], python_in(prefix))
 
 
-def _specs(session: Session, result: Result) -> list[str]:
+def _packages_for(session: Session, result: Result, python: str | None) -> list[PackageFile]:
+    packages = (PackageFile.read(session.options.output / each.file) for each in result.packages)
+    return [
+        package
+        for package in packages
+        if all(python_of_pin(s) == python for s in package.depends if spec_name(s) == "python_abi")
+        or not result.job.pythons
+    ]
+
+
+def _specs(
+    session: Session, job: Job, packages: Sequence[PackageFile], python: str | None
+) -> list[str]:
     """Names the very files that were built, whatever else the channels have."""
-    output, python, specs = session.options.output, result.job.newest_python, []
-    for package in (PackageFile.read(output / each.file) for each in result.packages):
-        pythons = [spec for spec in package.depends if spec_name(spec) == "python_abi"]
-        if python and any(python_of_pin(spec) != python for spec in pythons):
-            continue
-        specs.append(
-            solver.exact_spec(output.as_uri(), package.name, package.version, package.build)
-        )
-        specs += pinned_specs(session, result.job, package.depends)
-    return [*specs, f"python {python_pin(python)}", "pip"] if python else specs
+    channel, specs = session.options.output.as_uri(), []
+    for package in packages:
+        specs.append(solver.exact_spec(channel, package.name, package.version, package.build))
+        specs += pinned_specs(session, job, package.depends)
+    if python:
+        specs.append(f"python {python_pin(python)}")
+    return [*specs, "pip"] if job.pythons else specs
 
 
-def _solve(session: Session, job: Job, specs: list[str]) -> list[solver.Record]:
+def _rebuilt(session: Session, job: Job, state: State) -> set[str]:
+    """Names the installed packages that the output channel has replaced since."""
+    output = session.options.output
+    listed = local_records(output, job.platform).values()
+    names, hashes = {entry["name"] for entry in listed}, {entry.get("sha256") for entry in listed}
+    return {
+        name
+        for name, each in state.packages.items()
+        if name in names and (each.record.sha256 or b"").hex() not in hashes
+        if each.record.url.startswith("file:")
+    }
+
+
+def _plan(
+    session: Session, result: Result, state: State
+) -> tuple[dict[str, solver.Record], list[Change]]:
+    job, python = result.job, _python_for(result.job, state.python)
+    packages = _packages_for(session, result, python)
+    specs = _specs(session, job, packages, python)
     # With no driver here, the environment is made for a machine that has one.
     cuda = (_driver_cuda() or job.variant.cuda) if job.variant.has_cuda else None
+    if any(spec_name(s) == "__cuda" for p in state.packages.values() for s in p.record.depends):
+        cuda = _driver_cuda() or _ANY_CUDA
+    virtual = solver.virtual_packages(cuda=cuda)
+
+    def solve(wanted: Sequence[str], locked: Sequence[solver.Record]) -> list[solver.Record]:
+        return session.solver.solve(wanted, job.platform, virtual, locked=locked, pins=state.pins)
+
+    own = {package.name for package in packages}
     try:
-        return session.solver.solve(specs, job.platform, solver.virtual_packages(cuda=cuda))
+        records = environment_plan.solved(state, specs, own, solve, _rebuilt(session, job, state))
     except solver.Unsolvable as error:
+        where = f"beside what {state.prefix} holds" if state.packages else "on this machine"
         raise WorkError(
-            f"--install: the packages cannot be installed on this machine:\n{error.summary}",
-            f"They are in {session.options.output}. The environment was not touched.",
+            f"--install: the packages cannot be installed {where}:\n{error.summary}",
+            f"They are in {session.options.output}. {NOT_TOUCHED}",
         ) from None
+    needed = [*own, *["python", "pip"] * bool(job.pythons)]
+    changes = environment_plan.changes(state, records, needed)
+    conda_names = Libraries.load(session.project.root).wheels
+    environment_plan.refuse_to_overwrite_wheels(state, changes, conda_names)
+    return records, changes
+
+
+def _fetch_first(records: dict[str, solver.Record], changes: Sequence[Change]) -> None:
+    """Proves that the new packages can be had, before the installer removes any old one."""
+    names = {change.name for change in changes} & records.keys()
+    if any(records[name].noarch.python for name in names):
+        names.add("python")
+    cache = package_cache.packages(machine.host_platform()).parent
+    cache.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="feedstock-gen-", dir=cache) as scratch:
+        try:
+            installer.install([records[name] for name in names], Path(scratch), again=names)
+        except WorkError as error:
+            cause = error.message.removeprefix(f"cannot install into {scratch}: ")
+            raise WorkError(f"--install: {cause}", NOT_TOUCHED) from None
+
+
+def _apply(
+    state: State, records: dict[str, solver.Record], changes: Sequence[Change], reporter: Reporter
+) -> None:
+    prefix = state.prefix
+    if changes:
+        reporter.step(f"installing {counted(len(changes), 'package')} into {prefix}")
+        if state.packages:
+            _fetch_first(records, changes)
+        planned = [f"{name} {record.version} {record.build}" for name, record in records.items()]
+        Marker((state.marker.prefix or "") if state.is_moved else str(prefix), planned).write(
+            prefix
+        )
+        installer.install(
+            list(records.values()),
+            prefix,
+            lambda done, total: reporter.count(done, total, "B"),
+            copy_files=True,
+            again=[change.name for change in changes if change.action == "repaired"],
+        )
+    if state.is_moved:
+        scripts = [w.name for w in state.wheels if any(p.startswith("bin/") for p in w.listed)]
+        reporter.warn(
+            f"the environment was moved here from {state.marker.prefix or 'another folder'}"
+            + f". The scripts of {', '.join(scripts)} still name that path: install those again "
+            "with `python -m pip install --force-reinstall --no-deps`." * bool(scripts)
+        )
+    Marker(str(prefix)).write(prefix)
 
 
 def _has_gpu_test(project: Project, job: Job) -> bool:
@@ -131,18 +242,29 @@ def _has_gpu_test(project: Project, job: Job) -> bool:
     return job.variant.has_cuda and any(promises_of(project, each).gpu_tests for each in makers)
 
 
+@contextmanager
+def _held(prefix: Path, reporter: Reporter) -> Iterator[None]:
+    """Holds the folder, which is gone again if it is new and nothing was installed."""
+    is_new = not prefix.exists()
+    prefix.mkdir(parents=True, exist_ok=True)
+    with writing.holding(prefix, reporter.note):
+        process.end_orphans(prefix)  # the installer of a killed run
+        try:
+            yield
+        finally:
+            if is_new and not any(prefix.iterdir()):
+                prefix.rmdir()
+
+
 def install(session: Session, result: Result, prefix: Path, reporter: Reporter) -> Environment:
-    """Afterwards `prefix` holds the job's packages for its newest Python, and what they need."""
+    """Afterwards `prefix` holds the job's packages for one Python, and all that it held before."""
     job = result.job
-    reporter.step(f"solving {prefix}")
-    records = _solve(session, job, _specs(session, result))
     _check_folder(prefix)  # again, since the build may have taken hours
-    (prefix / _MARKER).parent.mkdir(parents=True, exist_ok=True)
-    # The marker comes first, so that an install that was cut short can be run again.
-    (prefix / _MARKER).write_text(_MARKER_TEXT)
-    with locked(prefix / f"{_MARKER}.lock", lambda: reporter.note(f"waiting for {prefix}")):
-        reporter.step(f"installing {len(records)} packages into {prefix}")
-        installer.install(records, prefix, lambda done, total: reporter.count(done, total, "B"))
+    with _held(prefix, reporter):
+        reporter.step(f"solving {prefix}")
+        state = State(prefix)
+        records, changes = _plan(session, result, state)
+        _apply(state, records, changes, reporter)
         has_gpu_test = _has_gpu_test(session.project, job)
         settings = Settings(
             project=session.project,
@@ -153,5 +275,10 @@ def install(session: Session, result: Result, prefix: Path, reporter: Reporter) 
         )
         reports, _ = examine_prefix(settings, prefix)
     return Environment(
-        prefix=prefix, python=job.newest_python, reports=tuple(reports), has_gpu_test=has_gpu_test
+        prefix=prefix,
+        python=python_in(prefix) if job.pythons else None,
+        reports=tuple(reports),
+        has_gpu_test=has_gpu_test,
+        changes=tuple(changes),
+        is_new=not state.packages,
     )

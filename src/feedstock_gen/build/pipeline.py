@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from feedstock_gen.build import (
     compiling,
@@ -21,6 +22,7 @@ from feedstock_gen.build.package_tests import PackageTester
 from feedstock_gen.build.recipe_scripts import Scripts
 from feedstock_gen.build.results import Package, Result
 from feedstock_gen.build.session import Session
+from feedstock_gen.build.source_tokens import SourceTokens
 from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels.addresses import STATE_FOLDER
 from feedstock_gen.channels.offline import cached_channels
@@ -74,7 +76,7 @@ def _prepare(workspace: Workspace, reporter: Reporter) -> Inputs:
 
 
 def _make_packages(
-    workspace: Workspace, facts: dict[str, str], log: BuildLog
+    workspace: Workspace, extra: dict[str, Any], log: BuildLog
 ) -> tuple[Package, ...]:
     """Builds, tests and verifies the job's packages in the workspace's channel."""
     remove_tree(workspace.channel)
@@ -84,7 +86,7 @@ def _make_packages(
     paths = {output: workspace.channel / output.file for output in workspace.recipe.outputs}
     if unmade := [path.name for path in paths.values() if not path.exists()]:
         raise log.failure(f"rattler-build did not make {', '.join(unmade)}")
-    provenance.finish(workspace, facts)
+    provenance.finish(workspace, extra)
     tester = PackageTester(workspace, log)
     packages = tuple(
         Package(output.file, path.stat().st_size, sha256_of(path), tester.run(output))
@@ -139,23 +141,24 @@ def _without_network(workspace: Workspace) -> Workspace:
 def run(workspace: Workspace, reporter: Reporter) -> Result:
     _check(workspace, reporter)
     inputs = _prepare(workspace, reporter)
-    facts = provenance.facts_of(workspace, inputs, reporter)
+    extra = provenance.extra_of(workspace, inputs, reporter)
     secrets = [os.environ.get(name, "") for name in Scripts(workspace.recipe).secrets]
+    secrets += SourceTokens(workspace.recipe).tokens
     log_path = workspace.options.output / STATE_FOLDER / "logs" / f"{workspace.job.name}.log"
     log_path.parent.mkdir(parents=True, exist_ok=True)
     with log_path.open("w", encoding="utf-8", buffering=1) as file:
         log = BuildLog(log_path, file, reporter, secrets)
         reporter.note(f"log: {log_path}")
         try:
-            packages = _make_packages(workspace, facts, log)
+            packages = _make_packages(workspace, extra, log)
         except CacheClash:
             reporter.warn("an environment could not be made; starting once more")
-            packages = _make_packages(workspace, facts, log)
+            packages = _make_packages(workspace, extra, log)
         except NetworkDown:
             if workspace.recipe.names_channels:
                 raise  # other channels would change the packages' hash
             reporter.warn("the channels cannot be reached; going on with the packages in the cache")
-            packages = _make_packages(_without_network(workspace), facts, log)
+            packages = _make_packages(_without_network(workspace), extra, log)
     result = (
         _deliver(workspace, inputs, packages, reporter) if packages else Result(job=workspace.job)
     )

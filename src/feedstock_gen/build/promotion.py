@@ -1,11 +1,12 @@
 """Moves a job's packages into the output channel, and the builds that they replace out of it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from feedstock_gen.build.job_record import JobRecord
 from feedstock_gen.build.results import Package, Replaced, sbom_name
 from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels import indexing
@@ -14,7 +15,7 @@ from feedstock_gen.channels.packages import PackageFile, package_paths
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.naming import python_of_pin
 from feedstock_gen.model.reporter import Reporter
-from feedstock_gen.tools.files import link_or_copy, locked, replace_all, sha256_of, uninterrupted
+from feedstock_gen.tools.files import link_or_copy, sha256_of
 
 _AFTER_THE_VARIANT = re.compile(r"(_py\d+t?)?_h[0-9a-f]{7}_\d+$")
 
@@ -50,6 +51,24 @@ def _rivals(workspace: Workspace, current: Sequence[PackageFile]) -> list[str]:
                     _share_a_place(PackageFile.read(path), new) for new in namesakes
                 ):
                     found.append(file)
+    return found
+
+
+def _dropped(workspace: Workspace, current: Sequence[PackageFile], old: Iterable[str]) -> set[str]:
+    """Lists the outputs that were made together with the `old` files, and are made no longer."""
+    output, job = workspace.options.output, workspace.job
+    recipe = workspace.session.project.recipes[job.recipe]
+    found, made = set(), {package.name for package in current}
+    for file in old:
+        with suppress(WorkError):
+            for sibling in JobRecord.of(PackageFile.read(output / file)).packages:
+                if Path(sibling).name.rsplit("-", 2)[0] in made or not (output / sibling).exists():
+                    continue
+                # With the recipe unchanged, it is only this selection that leaves the output out.
+                package = PackageFile.read(output / sibling)
+                is_stale = JobRecord.of(package).changed_files(recipe)
+                if is_stale and package.recorded.get("job") == job.name:
+                    found.add(package.file)
     return found
 
 
@@ -89,13 +108,13 @@ def _change(
     output = workspace.options.output
     gone = set(_rivals(workspace, current))
     overwritten = {file for file in added if (output / file).exists()}
+    gone |= _dropped(workspace, current, gone | overwritten)
     replaced = tuple(_keep_aside(output, file) for file in sorted(gone | overwritten))
     sboms: dict[Path, Path | None] = {output / sbom_name(file): None for file in gone}
     for file, path in added.items():
         sboms[output / sbom_name(file)] = Path(sbom_name(str(path)))
-    with uninterrupted():
-        indexing.change(output, add=added, take_out=dict.fromkeys(gone))
-        replace_all(sboms)
+    # Builds solve against this channel, and an entry with no file would make them fail.
+    indexing.change(output, add=added, take_out=gone, prune=True, also=sboms)
     return replaced
 
 
@@ -104,7 +123,7 @@ def promote(
 ) -> tuple[tuple[Package, ...], tuple[Replaced, ...]]:
     """Gives the packages as the output channel now has them, and the builds that they replace."""
     staged = [PackageFile.read(workspace.channel / package.file) for package in packages]
-    with locked(workspace.options.output / STATE_FOLDER / "channel.lock"):
+    with indexing.held(workspace.options.output):
         added = {new.file: new.path for new in staged if not _stays(workspace, new, reporter)}
         replaced = _change(workspace, staged, added)
         promoted = tuple(
@@ -120,5 +139,5 @@ def clear_rivals(workspace: Workspace, packages: tuple[Package, ...]) -> tuple[R
     current = [PackageFile.read(workspace.options.output / package.file) for package in packages]
     if not _rivals(workspace, current):
         return ()
-    with locked(workspace.options.output / STATE_FOLDER / "channel.lock"):
+    with indexing.held(workspace.options.output):
         return _change(workspace, current, {})

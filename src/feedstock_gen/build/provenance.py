@@ -1,4 +1,4 @@
-"""Writes into a job's new packages where they came from, and takes this machine's paths out.
+"""Writes into a job's new packages where they came from, and takes out paths and tokens.
 
 rattler-build records its folders and the channels' addresses, and leaves the host prefix in files
 as a placeholder for installers to replace. All of them differ from one machine to the next.
@@ -7,13 +7,16 @@ as a placeholder for installers to replace. All of them differ from one machine 
 import hashlib
 import json
 import os
+import re
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from feedstock_gen import __version__
-from feedstock_gen.build import build_record, repacking
+from feedstock_gen.build import build_record, job_record, repacking
 from feedstock_gen.build.inputs import Inputs
+from feedstock_gen.build.source_tokens import SourceTokens
 from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels import indexing
 from feedstock_gen.channels.packages import FACT_PREFIX, read_files
@@ -25,10 +28,10 @@ _BUILD_FOLDER = "/opt/feedstock-gen"
 _LOCAL_CHANNEL = "file:///local-channel"
 _PATHS = "info/paths.json"
 _ABOUT = "info/about.json"
+_MAY_HOLD_TOKENS = ("info/recipe/", "info/tests/", "info/hash_input.json")
 
 
-def facts_of(workspace: Workspace, inputs: Inputs, reporter: Reporter) -> dict[str, str]:
-    """Gives the keys for `extra` in about.json. They are not among the job's inputs."""
+def _facts(workspace: Workspace, inputs: Inputs, reporter: Reporter) -> dict[str, str]:
     project, job = workspace.session.project, workspace.job
     found = {
         "version": __version__,
@@ -38,6 +41,8 @@ def facts_of(workspace: Workspace, inputs: Inputs, reporter: Reporter) -> dict[s
     }
     if not project.recipes[job.recipe].feedstock.needs_driver:
         found["driver"] = "optional"
+    if project.recipes[job.recipe].feedstock.needs_license:
+        found["licensed"] = "true"
     root = project.root.resolve()
     read = [root / "variants", root / ".ci_support", workspace.recipe.folder, *inputs.digests]
     read = [path for path in read if path.is_relative_to(root)]
@@ -54,6 +59,21 @@ def facts_of(workspace: Workspace, inputs: Inputs, reporter: Reporter) -> dict[s
             for name, path in replaced
         )
     return found
+
+
+def extra_of(workspace: Workspace, inputs: Inputs, reporter: Reporter) -> dict[str, Any]:
+    """Gives the keys for `extra` in about.json. They are not among the job's inputs."""
+    job = workspace.job
+    recipe = workspace.session.project.recipes[job.recipe]
+    record = job_record.JobRecord(
+        packages=sorted(output.file for output in workspace.recipe.outputs),
+        recipe_files=job_record.recipe_files(recipe, job.release, inputs.is_left_out),
+        release=job.release,
+    )
+    facts = _facts(workspace, inputs, reporter)
+    return {FACT_PREFIX + key: fact for key, fact in facts.items()} | {
+        job_record.KEY: asdict(record)
+    }
 
 
 def _replacements(configuration: dict[str, Any]) -> dict[str, str]:
@@ -80,7 +100,9 @@ def _hashes(package: Path) -> list[str]:
     return [digest.hexdigest() for digest in digests]
 
 
-def _rewrite(package: Path, facts: Mapping[str, str], renamed: Mapping[str, str]) -> None:
+def _rewrite(
+    package: Path, extra: Mapping[str, Any], renamed: Mapping[str, str], tokens: SourceTokens
+) -> None:
     configuration = build_record.BuildRecord(package).configuration
     prefix, replacements = configuration["directories"]["host_prefix"], _replacements(configuration)
     info = read_files(package, [build_record.FILE, _PATHS, _ABOUT])
@@ -93,23 +115,31 @@ def _rewrite(package: Path, facts: Mapping[str, str], renamed: Mapping[str, str]
             holders[name]["sha256"] = sha256
         info[_PATHS] = json.dumps(paths, indent=2).encode()
 
-    about = json.loads(info[_ABOUT])
-    about["extra"] = about.get("extra", {}) | {FACT_PREFIX + k: v for k, v in facts.items()}
+    about = json.loads(tokens.masked(_ABOUT, info[_ABOUT]))
+    about["extra"] = about.get("extra", {}) | dict(extra)
     info[_ABOUT] = json.dumps(about, indent=2).encode()
     for local, neutral in (dict(renamed) | replacements).items():
         info = {name: text.replace(local.encode(), neutral.encode()) for name, text in info.items()}
-    repacking.replace_info(package, info)
+
+    def edited(name: str, content: bytes) -> bytes | None:
+        # It has the URLs of every release's sources, and rattler-build does not read it.
+        if re.match(r"info/recipe/\W?feedstock\.ya?ml", name):
+            return None
+        content = info.get(name, content)
+        return tokens.masked(name, content) if name.startswith(_MAY_HOLD_TOKENS) else content
+
+    repacking.edit_info(package, edited)
 
 
-def finish(workspace: Workspace, facts: Mapping[str, str]) -> None:
+def finish(workspace: Workspace, extra: Mapping[str, Any]) -> None:
     """Rewrites each package of the job, in the workspace's channel."""
     paths = {output.file: workspace.channel / output.file for output in workspace.recipe.outputs}
     # In build order, so that an output records the final hashes of those before it.
     *earlier, last = sorted(paths.values(), key=lambda path: path.stat().st_mtime_ns)
-    renamed = dict(workspace.access.public_urls)
+    renamed, tokens = dict(workspace.access.public_urls), SourceTokens(workspace.recipe)
     for path in earlier:
         before = _hashes(path)
-        _rewrite(path, facts, renamed)
+        _rewrite(path, extra, renamed, tokens)
         renamed |= zip(before, _hashes(path), strict=True)
-    _rewrite(last, facts, renamed)
+    _rewrite(last, extra, renamed, tokens)
     indexing.change(workspace.channel, add=paths)

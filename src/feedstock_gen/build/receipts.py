@@ -13,7 +13,8 @@ from feedstock_gen.channels.addresses import STATE_FOLDER, local_records
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools.files import replace_all, sha256_of
+from feedstock_gen.tools.files import sha256_of
+from feedstock_gen.tools.writing import write_file
 
 
 def _file(options: BuildOptions, inputs: Inputs) -> Path:
@@ -37,7 +38,7 @@ def write(
         "local_packages": inputs.local_packages(dependencies),
         "packages": [asdict(p) | {"stamp": _stamp(options.output / p.file)} for p in packages],
     }
-    replace_all({_file(options, inputs): json.dumps(receipt, indent=1).encode()})
+    write_file(_file(options, inputs), json.dumps(receipt, indent=1).encode())
 
 
 def forget(options: BuildOptions, inputs: Inputs) -> None:

@@ -13,7 +13,7 @@ from feedstock_gen.model.checks import Check
 # rattler-build tries these on a script's name that has no suffix.
 _SUFFIXES = ("", ".sh", ".nu", ".py", ".pl", ".rb", ".r", ".R", ".js")
 _JINJA = re.compile(r"\$\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
-_NAMED_VARIABLE = re.compile(r"""\benv\.(?:get|exists)\(\s*["'](\w+)["']\s*[,)]""")
+NAMED_VARIABLE = re.compile(r"""\benv\.(?:get|exists)\(\s*["'](\w+)["']\s*[,)]""")
 _OTHER_READING = re.compile(r"\b(env|git|load_from_file)\b\s*[.(\[]")
 _LEAVES_THE_RECIPE = re.compile(
     r"RECIPE_DIR\W{1,8}(\.\.|parent\b)|dirname\W+(os.environ\W+)?RECIPE_DIR"
@@ -52,14 +52,14 @@ class Scripts:
     @property
     def variables(self) -> set[str]:
         """The variables that inline scripts read in Jinja, which is evaluated only as they run."""
-        return set(_NAMED_VARIABLE.findall("\n".join(_JINJA.findall(self._inline))))
+        return set(NAMED_VARIABLE.findall("\n".join(_JINJA.findall(self._inline))))
 
     @property
     def unknowable_expression(self) -> str | None:
         """An expression of an inline script that reads something other than a named variable."""
         expressions = _JINJA.findall(self._inline)
         return next(
-            (e for e in expressions if _OTHER_READING.search(_NAMED_VARIABLE.sub("", e))), None
+            (e for e in expressions if _OTHER_READING.search(NAMED_VARIABLE.sub("", e))), None
         )
 
     @property

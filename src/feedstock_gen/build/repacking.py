@@ -9,7 +9,7 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -19,7 +19,11 @@ import zstandard
 COMPRESSION_LEVEL = 10
 """GPU code is compressed already, so a higher level would mostly cost time."""
 
-_Edit = Callable[[tarfile.TarInfo, IO[bytes]], IO[bytes]]
+# The recipe's folder and the tests may bring archives and models along.
+_COPIED = ("info/recipe/", "info/tests/")
+_LARGEST_EDITED_BYTES = 2**24
+
+_Edit = Callable[[tarfile.TarInfo, IO[bytes]], IO[bytes] | None]
 
 
 @contextmanager
@@ -42,8 +46,9 @@ def _copy_tar(tar: tarfile.TarFile, target: IO[bytes], edit: _Edit) -> None:
         for member in tar:
             header = copy.copy(member)
             if member.isfile() and (content := tar.extractfile(member)):
-                with edit(header, content) as edited:
-                    new.addfile(header, edited)
+                if edited := edit(header, content):
+                    with edited:
+                        new.addfile(header, edited)
             else:
                 new.addfile(header)
 
@@ -70,14 +75,16 @@ def _rewrite(package: Path, part: str, edit: _Edit) -> None:
     rewritten.rename(package)
 
 
-def replace_info(package: Path, contents: Mapping[str, bytes]) -> None:
-    """Gives new bytes to files under info/. The payload is not compressed again."""
+def edit_info(package: Path, edited: Callable[[str, bytes], bytes | None]) -> None:
+    """Edits each file under info/, or for None drops it. The payload is not compressed again."""
 
-    def edit(header: tarfile.TarInfo, content: IO[bytes]) -> IO[bytes]:
-        if header.name not in contents:
+    def edit(header: tarfile.TarInfo, content: IO[bytes]) -> IO[bytes] | None:
+        if header.size > _LARGEST_EDITED_BYTES and header.name.startswith(_COPIED):
             return content
-        header.size = len(contents[header.name])
-        return io.BytesIO(contents[header.name])
+        if (new := edited(header.name, content.read())) is None:
+            return None
+        header.size = len(new)
+        return io.BytesIO(new)
 
     _rewrite(package, "info", edit)
 

@@ -31,10 +31,11 @@ from feedstock_gen.build.build_record import BuildRecord
 from feedstock_gen.build.inputs import Inputs
 from feedstock_gen.build.job_recipe import SOURCES, JobRecipe
 from feedstock_gen.build.results import sbom_name
+from feedstock_gen.build.source_tokens import masked_url
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.feedstock.outputs import Source
 from feedstock_gen.model.secrets import redact
-from feedstock_gen.tools.files import replace_all
+from feedstock_gen.tools.writing import write_file
 
 _ALGORITHMS = {"sha256": HashAlgorithm.SHA_256, "md5": HashAlgorithm.MD5}
 
@@ -98,12 +99,16 @@ def _source(recipe: JobRecipe, inputs: Inputs, source: Source) -> Component:
         if path.is_dir():
             name = recipe_sources.name_of(source)
     component = _file("source", name, source)
-    component.external_references = _references(ExternalReferenceType.DISTRIBUTION, *urls)
+    component.external_references = _references(
+        ExternalReferenceType.DISTRIBUTION, *map(masked_url, urls)
+    )
     if path and path.is_dir():
         component.description = "A folder. The hash is feedstock-gen's digest of its files."
     if "git" in source:
         component.version = source.get("rev")
-        component.external_references = _references(ExternalReferenceType.VCS, source["git"])
+        component.external_references = _references(
+            ExternalReferenceType.VCS, masked_url(source["git"])
+        )
     try:
         project, version, _, _ = parse_wheel_filename(name)
     except InvalidWheelFilename:
@@ -157,4 +162,4 @@ def write(recipe: JobRecipe, inputs: Inputs, path: Path) -> None:
     bom.register_dependency(subject, components.values())
     with warnings.catch_warnings(action="ignore"):  # it warns of a package with no dependencies
         text = JsonV1Dot6(bom).output_as_string(indent=1)
-    replace_all({Path(sbom_name(str(path))): f"{text}\n".encode()})
+    write_file(Path(sbom_name(str(path))), f"{text}\n".encode())

@@ -8,19 +8,20 @@ from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from feedstock_gen.channels import indexing
-from feedstock_gen.channels.addresses import STATE_FOLDER, local_folder
+from feedstock_gen.channels.addresses import local_folder
 from feedstock_gen.channels.hosted import HostedChannel, no_trusted_publishing
+from feedstock_gen.channels.hosted_address import refuse_as_folder
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.channels.programs import rattler_build_program
 from feedstock_gen.channels.rattler_config import proxy_variables, user_config
 from feedstock_gen.channels.repodata import MAIN, Entry, SubdirIndex, entry_of
 from feedstock_gen.channels.s3 import Bucket
+from feedstock_gen.model.checks import counted
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.tools import process
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.tools.files import locked
 
 # rattler-build reads these by itself, and they would replace a file or bypass trusted publishing.
 _UNWANTED_VARIABLES = ("ANACONDA_FORCE", "PREFIX_API_KEY")
@@ -39,6 +40,9 @@ class Destination(Protocol):
     def fetched(self, file: str) -> AbstractContextManager[Path | None]:
         """Gives the channel's own file of this name, listed or not, if it has one."""
 
+    def has_lost(self, file: str) -> bool:
+        """Tells whether the channel lists a file that it does not have."""
+
     def would_expose(self, package: PackageFile, licensed: bool) -> str | None:
         """Says why an upload would make public what should not be, if it would."""
 
@@ -47,10 +51,11 @@ class Destination(Protocol):
 
 
 class Folder:
-    def __init__(self, path: Path, reporter: Reporter) -> None:
+    def __init__(self, path: Path, reporter: Reporter, *, prune: bool = False) -> None:
         if path.exists() and not path.is_dir():
             raise InputError(f"--to: {path} is a file", "Give a folder.")
         self.path = path
+        self.prune = prune
         self.reporter = reporter
 
     @property
@@ -63,21 +68,23 @@ class Folder:
         before = os.umask(0)
         os.umask(before & 0o022)
         try:
-            waiting = f"waiting for another writer of {self.path}"
-            with locked(
-                self.path / STATE_FOLDER / "channel.lock", lambda: self.reporter.note(waiting)
-            ):
+            with indexing.held(self.path, self.reporter.note):
                 yield
         finally:
             os.umask(before)
 
     def index(self, subdir: str) -> SubdirIndex:
         index = indexing.read_index(self.path / subdir)
-        index.edit({}, index.deleted)
+        if self.prune:
+            index.edit({}, index.deleted)
         return index
 
     def fetched(self, file: str) -> AbstractContextManager[Path | None]:
         return nullcontext(self.path / file if (self.path / file).exists() else None)
+
+    def has_lost(self, file: str) -> bool:
+        path = self.path / file
+        return not path.exists() and path.name in self.index(path.parent.name).deleted
 
     def would_expose(self, package: PackageFile, licensed: bool) -> str | None:
         return None
@@ -85,8 +92,14 @@ class Folder:
     def add(self, packages: Sequence[PackageFile], unlisted: Sequence[str]) -> None:
         self.reporter.step(f"adding to {self.path}")
         files = {file: self.path / file for file in unlisted} | {p.file: p.path for p in packages}
-        for path in indexing.change(self.path, add=files):
+        for path in indexing.change(self.path, add=files, prune=self.prune):
             self.reporter.warn(f"{path} is not a whole conda package, and is not indexed")
+        for subdir in sorted({file.partition("/")[0] for file in files}):
+            if gone := self.index(subdir).deleted:
+                self.reporter.warn(
+                    f"the index of {self.path / subdir} lists {counted(len(gone), 'file')} that "
+                    f"the folder lacks, such as {min(gone)}; --prune drops such entries"
+                )
 
 
 class Remote:
@@ -124,6 +137,9 @@ class Remote:
                     self.reporter.count(stream.tell(), None, "B")
                 is_there = True
             yield copy if is_there else None
+
+    def has_lost(self, file: str) -> bool:
+        return False
 
     def would_expose(self, package: PackageFile, licensed: bool) -> str | None:
         # rattler-build's uploader asks an Anaconda server to make each package public.
@@ -182,14 +198,20 @@ class Remote:
 
 
 def destination(
-    address: str, cache: Cache, reporter: Reporter, *, trusted: bool = False
+    address: str, cache: Cache, reporter: Reporter, *, trusted: bool = False, prune: bool = False
 ) -> Destination:
     if not address.strip() or not address.isprintable():
         raise InputError("--to: expected a folder or an address")
-    if "://" in address and not address.startswith(("file:", "s3:")):
+    is_hosted = "://" in address and not address.startswith(("file:", "s3:"))
+    if prune and (is_hosted or address.startswith("s3:")):
+        raise InputError("--prune is for a folder channel")
+    if is_hosted:
         return Remote(HostedChannel.at(address, os.environ, trusted=trusted), cache, reporter)
+    if not address.startswith("s3:"):
+        refuse_as_folder(address)
     if trusted:
         raise no_trusted_publishing()
     if address.startswith("s3:"):
         return Remote(Bucket.at(address, os.environ), cache, reporter)
-    return Folder((local_folder(address) or Path(address).expanduser()).resolve(), reporter)
+    folder = (local_folder(address) or Path(address).expanduser()).resolve()
+    return Folder(folder, reporter, prune=prune)

@@ -1,11 +1,13 @@
 """Reads the URL of a channel on a package server, in each form that the server's users know."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.secrets import redact
 
 # Each kind of server, with the variable from which rattler-build takes its token.
 TOKEN_VARIABLES = {
@@ -20,6 +22,8 @@ _URL = re.compile(
     r"(?P<after>(?:/(?!t/)\w[\w.-]*)+)/?",
     re.ASCII,
 )
+_HOST = re.compile(r"(.+@)?(([\w-]+\.)+[a-z]{2,}|localhost|\d+(\.\d+){3}|[\w-]+(?=:))(:\d+)?", re.I)
+_SSH = re.compile(r"([\w.-]+@)?[\w.-]+:(?!\d+$)[^@]*")
 # `base` is the path under which the server runs. The first pattern that fits is taken.
 _PATHS: Mapping[str, tuple[str, ...]] = {
     "anaconda": (r"(?P<base>.*?)/(?P<channel>[^/]+)(/label/(?P<label>[^/]+))?",),
@@ -81,3 +85,28 @@ def parse_address(text: str) -> HostedAddress:
         install_url=f"{scheme}://{host}{path}",
         token=url["token"] or unquote(url["password"] or ""),
     )
+
+
+def refuse_as_folder(text: str) -> None:
+    """Refuses a text that would make a new folder, though it reads like a server's address."""
+    first = text.partition("/")[0]
+    if text.startswith(("/", ".", "~", "file:")):
+        return
+    as_folder = "For a folder of this name, put ./ before it."
+    if scheme := re.match(rf"(https?|s3|{'|'.join(TOKEN_VARIABLES)})(:/?|//)(?=\w)", text):
+        spelled = redact(f"{scheme[1]}://{text[scheme.end() :]}")
+        raise InputError("--to: an address has :// after its scheme", f"Write {spelled}")
+    if _SSH.fullmatch(first):
+        raise InputError(
+            "--to: this is an address for scp or rsync, and publish does not use SSH",
+            f"Give a folder: that one mounted here, or a copy that you then rsync. {as_folder}",
+        )
+    is_known = not TOKEN_VARIABLES.keys().isdisjoint(first.split(".")[:-1])
+    is_like_a_server = "/" in text.rstrip("/") and not os.path.exists(first)
+    if _HOST.fullmatch(first) and (is_known or is_like_a_server):
+        spelled = redact(f"{'https' if is_known else 'KIND'}://{text}")
+        kinds = "" if is_known else f", where KIND is one of {', '.join(TOKEN_VARIABLES)}"
+        raise InputError(
+            "--to: a server's address starts with its scheme",
+            f"Write {spelled}{kinds}. {as_folder}",
+        )

@@ -1,17 +1,20 @@
-"""Changes a folder channel, and keeps its index in step. The caller holds the channel's lock."""
+"""Changes a folder channel, and keeps its index in step. Whoever changes it holds it."""
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import rattler
 
 from feedstock_gen.channels import repodata
+from feedstock_gen.channels.addresses import STATE_FOLDER
 from feedstock_gen.channels.packages import package_paths
 from feedstock_gen.channels.repodata import Entry, SubdirIndex, entry_of
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools.files import PARTIAL, replace_all
+from feedstock_gen.tools import writing
+from feedstock_gen.tools.files import locked
 
 
 def read_index(folder: Path) -> SubdirIndex:
@@ -28,10 +31,17 @@ def _in_subdir(files: Iterable[str], subdir: str) -> list[str]:
     return [Path(file).name for file in files if Path(file).parent.name == subdir]
 
 
-def _edited(
-    folder: Path, index: SubdirIndex, added: Mapping[str, Entry], gone: Iterable[str]
-) -> dict[Path, bytes]:
-    index.edit(added, {*gone, *index.deleted} - added.keys())
+@contextmanager
+def held(channel: Path, say: Callable[[str], None] = lambda _: None) -> Iterator[None]:
+    """Keeps other writers out, and finishes the change that a killed one has begun."""
+    # Unlike a folder's lock, a file's holds between the machines that share a network folder.
+    lock = channel / STATE_FOLDER / "channel.lock"
+    with locked(lock, lambda: say(f"waiting for another writer of {channel}")):
+        writing.finish(channel)
+        yield
+
+
+def _index_files(folder: Path, index: SubdirIndex) -> dict[Path, bytes]:
     return {folder / name: content for name, content in index.files().items()}
 
 
@@ -39,34 +49,34 @@ def change(
     channel: Path,
     *,
     add: Mapping[str, Path] | None = None,
-    take_out: Mapping[str, Path | None] | None = None,
+    take_out: Collection[str] = (),
     demoted: Iterable[str] = (),
+    prune: bool = False,
+    also: writing.Contents | None = None,
 ) -> list[Path]:
     """Adds and takes out packages, all or none, and reads no package that is indexed already.
 
-    The keys are paths in the channel, such as `linux-64/a-1.0-cpu_0.conda`. `add` gives the file to
-    copy there, which may be that very file. `take_out` gives where the old file goes, or None to
-    delete it. A path may be in both. The solver takes an added file that is named in `demoted`
-    only where no other fits.
+    Packages are named by their paths in the channel, such as `linux-64/a-1.0-cpu_0.conda`. `add`
+    gives the file to copy there, which may be that very file. The solver takes an added file that
+    is named in `demoted` only where no other fits. `prune` drops the entries whose files are gone,
+    and `also` has other files to change in the same step.
 
     A subdir with no index yet gets one of all that it holds. The files there that turn out to be
     no whole package are left out, and returned.
     """
-    add, take_out = add or {}, take_out or {}
-    for leftover in channel.glob(f"*/.*{PARTIAL}"):
-        leftover.unlink()
+    add = add or {}
     writes: dict[Path, bytes | Path | None] = {
-        aside: channel / file for file, aside in take_out.items() if aside
+        channel / file: source for file, source in add.items() if source != channel / file
     }
-    writes |= {channel / file: source for file, source in add.items() if source != channel / file}
     touched = {Path(file).parent.name for file in (*add, *take_out)}
     ignored = []
     for subdir in sorted({"noarch", *touched, *_subdirs(channel)}):
         folder = channel / subdir
         is_new = not (folder / repodata.MAIN).exists()
-        if not is_new and subdir not in touched:
+        if not (is_new or subdir in touched or prune):
             continue
-        index, gone = read_index(folder), _in_subdir(take_out, subdir)
+        index = read_index(folder)
+        gone = {*_in_subdir(take_out, subdir), *(index.deleted if prune else ())}
         added = {name: entry_of(add[f"{subdir}/{name}"]) for name in _in_subdir(add, subdir)}
         for name in added.keys() & demoted:
             added[name]["track_features"] = "demoted"
@@ -76,8 +86,11 @@ def change(
                     added[path.name] = entry_of(path)
                 except WorkError:
                     ignored.append(path)
-        writes.update(_edited(folder, index, added, gone))
-    replace_all(writes | {channel / file: None for file in take_out if file not in add})
+        if is_new or added or gone:
+            index.edit(added, gone - added.keys())
+            writes.update(_index_files(folder, index))
+    writes |= {channel / file: None for file in take_out if file not in add}
+    writing.write_files(channel, {**writes, **(also or {})})
     return ignored
 
 
@@ -85,9 +98,10 @@ def index(channel: Path) -> None:
     """Reads every package in a folder, and brings its index up to date with them."""
     writes: dict[Path, bytes] = {}
     for folder in (channel / subdir for subdir in {"noarch", *_subdirs(channel)}):
-        entries = {path.name: entry_of(path) for path in package_paths(folder)}
-        writes |= _edited(folder, read_index(folder), entries, ())
-    replace_all(writes)
+        listed = read_index(folder)
+        listed.edit({path.name: entry_of(path) for path in package_paths(folder)}, listed.deleted)
+        writes |= _index_files(folder, listed)
+    writing.write_files(channel, writes)
 
 
 def write_index(

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import rattler
@@ -19,8 +19,11 @@ def install(
     records: list[solver.Record],
     prefix: Path,
     count: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    copy_files: bool = False,
+    again: Collection[str] = (),
 ) -> None:
-    """Makes `prefix` hold exactly `records`. `count` gets the bytes so far, and the total."""
+    """Does what `solver.install` does."""
     said: list[str] = []
 
     def take(line: str) -> None:
@@ -33,7 +36,9 @@ def install(
     with tempfile.TemporaryDirectory() as folder:
         for number, record in enumerate(records):
             Path(folder, f"{number}.json").write_text(record.to_json())
-        code = process.stream([sys.executable, "-P", "-m", __name__, prefix, folder], take)
+        how = json.dumps({"copy_files": copy_files, "again": sorted(again)})
+        command: process.Command = [sys.executable, "-P", "-m", __name__, prefix, folder, how]
+        code = process.stream(command, take, env={"FEEDSTOCK_WORK_FOLDER": str(prefix)})
     if code:
         raise WorkError("\n".join(said).strip()[-1000:] or f"cannot install into {prefix}")
 
@@ -44,7 +49,7 @@ def _record(file: Path) -> solver.Record:
     return rattler.RepoDataRecord(package, raw["fn"], raw["url"], raw["channel"])
 
 
-def _main(prefix: str, folder: str) -> int:
+def _main(prefix: str, folder: str, how: str) -> int:
     shown = 0
 
     def count(done: int, total: int) -> None:
@@ -54,7 +59,8 @@ def _main(prefix: str, folder: str) -> int:
             os.write(sys.stdout.fileno(), f"{done}/{total}\n".encode())
 
     try:
-        solver.install(list(map(_record, Path(folder).iterdir())), Path(prefix), count=count)
+        records = list(map(_record, Path(folder).iterdir()))
+        solver.install(records, Path(prefix), count=count, **json.loads(how))
     except WorkError as error:
         print(error.message, file=sys.stderr, flush=True)
         return 1

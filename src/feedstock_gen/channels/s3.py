@@ -55,7 +55,9 @@ class Bucket:
         )
         if endpoint and not re.fullmatch(r"https?://[\w.-]+(:\d{1,5})?(/[\w./-]*)?", endpoint):
             raise InputError("S3_ENDPOINT_URL: expected http(s)://HOST or http(s)://HOST:PORT")
-        style = setting("ADDRESSING_STYLE") or ("path" if endpoint else "virtual-host")
+        # In a host's name, a bucket with a dot would not match the server's certificate.
+        needs_path = endpoint or "." in match[1]
+        style = setting("ADDRESSING_STYLE") or ("path" if needs_path else "virtual-host")
         return cls(
             name=match[1],
             folder=match[2].strip("/"),

@@ -1,6 +1,7 @@
 """Solves and installs conda packages, with py-rattler."""
 
 import copy
+import json
 import re
 from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from feedstock_gen.channels.rattler_config import user_config
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.model.versions import spec_name
+from feedstock_gen.tools import machine
 from feedstock_gen.tools.waiting import wait
 
 Record = rattler.RepoDataRecord
@@ -163,9 +165,16 @@ class Solver:
         return offers
 
     def solve(
-        self, specs: Sequence[str], platform: str, virtual: Mapping[str, str]
+        self,
+        specs: Sequence[str],
+        platform: str,
+        virtual: Mapping[str, str],
+        *,
+        locked: Sequence[Record] = (),
+        pins: Sequence[str] = (),
     ) -> list[Record]:
-        machine = [
+        """Takes a `locked` record wherever it fits. `pins` bind a package, and do not add it."""
+        offered = [
             rattler.GenericVirtualPackage(
                 rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
             )
@@ -181,7 +190,9 @@ class Solver:
                     [rattler.MatchSpec(spec) for spec in specs],
                     gateway=gateway,
                     platforms=[rattler.Subdir(platform), rattler.Subdir("noarch")],
-                    virtual_packages=[*machine, _processor(platform)],
+                    virtual_packages=[*offered, _processor(platform)],
+                    locked_packages=list(locked),
+                    constraints=[rattler.MatchSpec(pin) for pin in pins],
                     channel_priority=rattler.ChannelPriority.Flexible,
                 )
             )
@@ -280,18 +291,29 @@ def install(
     prefix: Path,
     platform: str | None = None,
     count: Callable[[int, int], None] | None = None,
+    *,
+    copy_files: bool = False,
+    again: Collection[str] = (),
 ) -> None:
-    """Makes `prefix` hold exactly `records`. `count` gets the bytes so far, and the total."""
+    """Makes `prefix` hold exactly `records`. `count` gets the bytes so far, and the total.
+
+    With `copy_files`, no file is a hard link into the package cache, where an edit would reach.
+    The packages named in `again` are installed anew, and the cache's copies are checked for that.
+    """
+    folder = package_cache.packages(platform or machine.host_platform())
+    checked = rattler.ValidationMode.full() if again else rattler.ValidationMode.skip()
     try:
         wait(
             rattler.install(
                 records,
                 prefix,
-                cache_dir=package_cache.packages(platform) if platform else None,
+                package_cache=rattler.PackageCache.new_layered([folder], validation_mode=checked),
+                reinstall_packages=set(again),
                 platform=rattler.Subdir(platform) if platform else None,
                 show_progress=False,
                 reporter=_ByteCounter(records, count) if count else None,  # type: ignore[abstract]
                 client=rattler.Client.from_config(user_config()),
+                config=rattler.Config.from_toml(f"allow-hard-links = {json.dumps(not copy_files)}"),
             )
         )
     except Exception as error:  # py-rattler's errors share no base class

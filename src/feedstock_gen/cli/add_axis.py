@@ -1,18 +1,20 @@
 """The `add-axis` command."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from feedstock_gen.cli import console, options
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools import writing
 from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
     from feedstock_gen.axis.change import Change
 
 
-def _report(change: "Change", *, written: bool) -> None:
+def _report(change: "Change") -> None:
     print("\nNew builds:")
     rows = {(build.stack.platform, build.name, build.build) for build in change.new_builds}
     console.print_table((), sorted(rows), indent="  ")
@@ -24,7 +26,9 @@ def _report(change: "Change", *, written: bool) -> None:
     )
     for place, line in change.script_lines.items():
         print(f"\nAdd this line to {place}, before it runs CMake:\n  {line}")
-    print("\nThen run `conda-smithy rerender`." if written else "\nNothing was written.")
+    sys.stdout.flush()
+    for warning in change.warnings:
+        console.warn(warning)
 
 
 def add_axis(
@@ -64,17 +68,20 @@ def add_axis(
         )
     # A project around the feedstock can bring axes and promises of its own.
     project = load_project(find_root(feedstock.root) or bundled_root())
-    renderer = files.renderer_of(feedstock, Cache.at(cache_dir), console.say)
-    change = plan_change(
-        project, files.read_draft(feedstock), renderer, axis=axis.lower(), cuda=cuda
-    )
-    if not change.new_builds:
-        cudas = " and ".join(change.gate.cudas_in(change.draft.recipe))
-        print(f"The feedstock has {change.gate.axis} for CUDA {cudas} already; nothing changed.")
-        return
-    print("\n".join(files.diff(feedstock, change.draft)))
-    if not dry_run:
-        files.write(feedstock, change.draft)
-    _report(change, written=not dry_run)
-    for warning in change.warnings:
-        console.warn(warning)
+    with writing.holding(feedstock.root, console.say):
+        renderer = files.renderer_of(feedstock, Cache.at(cache_dir), console.say)
+        change = plan_change(
+            project, files.read_draft(feedstock), renderer, axis=axis.lower(), cuda=cuda
+        )
+        if not change.new_builds:
+            cudas = " and ".join(change.gate.cudas_in(change.draft.recipe))
+            print(
+                f"The feedstock has {change.gate.axis} for CUDA {cudas} already; nothing changed."
+            )
+            return
+        print("\n".join(files.diff(feedstock, change.draft)))
+        # What is left to do by hand comes first, since no later run can tell it.
+        _report(change)
+        if not dry_run:
+            files.write(feedstock, change.draft)
+    print("\nNothing was written." if dry_run else "\nThen run `conda-smithy rerender`.")

@@ -31,7 +31,7 @@ Install = Annotated[
     typer.Option(
         "--install",
         metavar="ENV",
-        help="Make an environment of the packages in this folder, and verify it.",
+        help="Install the packages into this environment, made if absent, and verify it.",
         rich_help_panel=_AFTER,
     ),
 ]
@@ -108,9 +108,10 @@ def build(
         with_deps=with_deps,
         install=install and install.expanduser().resolve(),
     )
-    chosen, selection, choice = selecting.for_machine(
-        project, project.recipe(recipe, prebuilt=prebuilt), selection, machine, given
-    )
+    named = project.recipe(recipe, prebuilt=prebuilt)
+    if given.install:
+        selection = selecting.with_python_of(given.install, project, named, selection)
+    chosen, selection, choice = selecting.for_machine(project, named, selection, machine, given)
     selection, planned = selecting.for_build(project, chosen, selection, one_python=bool(install))
     if given.shard and not all(job.compiles for job in planned):
         raise InputError(f"--shard: {chosen.name} compiles nothing", "Leave out --shard.")

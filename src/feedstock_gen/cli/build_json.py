@@ -89,6 +89,7 @@ def environment_json(environment: "Environment") -> dict[str, Any]:
     return {
         "prefix": str(environment.prefix),
         "python": environment.python,
+        "changes": list(map(asdict, environment.changes)),
         "verified_on_gpu": environment.on_gpu and not environment.failed,
         **summary.as_json(environment.reports),
     }

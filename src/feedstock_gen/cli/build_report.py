@@ -170,6 +170,10 @@ def _print_reports(environment: "Environment") -> None:
 
 def print_environment(environment: "Environment", job: Job) -> None:
     prefix = shlex.quote(str(environment.prefix))
+    if not environment.is_new:
+        print(f"Changes to {prefix}:" if environment.changes else f"{prefix} needed no change.")
+        rows = [(each.action, each.name, each.detail) for each in environment.changes]
+        console.print_table((), rows, indent="  ")
     if environment.failed:
         print(f"The environment {prefix} was made, but it failed `verify`:")
     else:

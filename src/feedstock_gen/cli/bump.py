@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from feedstock_gen.cli import options
+from feedstock_gen.cli import console, options
 from feedstock_gen.cli.progress import progress
+from feedstock_gen.tools import writing
 from feedstock_gen.tools.cache import Cache
 
 
@@ -16,12 +17,18 @@ def bump(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Add a release with its hashes, and render."""
+    from feedstock_gen.cli.opening import own_root
+    from feedstock_gen.generate.load.loader import load_project
     from feedstock_gen.maintain import bump as bumping
 
-    project = options.open_project(context, or_bundled=False)
-    chosen = project.recipe(recipe)
-    with progress() as reporter:
-        result = bumping.bump(project, chosen, version, Cache.at(cache_dir), reporter)
+    root = own_root(context.obj)
+    with writing.holding(root, console.say) as has_finished, progress() as reporter:
+        project = load_project(root)
+        chosen, release = project.recipe(recipe), bumping.version_of(version)
+        if has_finished and release in bumping.releases_of(project, chosen):
+            print(f"Added {chosen.name} {version}.")
+            return
+        result = bumping.bump(project, chosen, release, Cache.at(cache_dir), reporter)
 
     role = "the default" if result.is_default else f"built with --release {version}"
     print(f"Added {chosen.name} {version}, which is {role}.")

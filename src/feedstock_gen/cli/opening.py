@@ -8,11 +8,12 @@ from feedstock_gen.feedstock.project import Project
 from feedstock_gen.generate.load.catalogs import bundled_root
 from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.model.errors import FeedstockError, InputError
+from feedstock_gen.tools import writing
 from feedstock_gen.tools.cache import Cache
 
 
-def own_project(start: Path) -> Project:
-    """Opens a project for a command that writes into it."""
+def own_root(start: Path) -> Path:
+    """Finds the project for a command that writes into it."""
     root = nearest_root(start)
     if root is None:
         raise InputError(
@@ -25,13 +26,17 @@ def own_project(start: Path) -> Project:
             "a project of its own",
             "Here, use `matrix`, `check`, `build`, `verify`, `publish` and `add-axis`.",
         )
-    return load_project(root)
+    return root
 
 
 def any_project(
     start: Path, cache_dir: Path | None, *, needs_jobs: bool, more_channels: bool
 ) -> Project:
     """Opens what `start` is in. Unless it `needs_jobs`, a faulty feedstock is passed over."""
+    root = nearest_root(start)
+    if root and (root / writing.JOURNAL).exists():
+        with writing.holding(root, console.say):
+            pass  # no command reads half of a change
     try:
         if feedstock := find_feedstock(start):
             from feedstock_gen.feedstock.existing.project import open_feedstock
@@ -45,11 +50,11 @@ def any_project(
                 more_channels=more_channels,
             )
     except FeedstockError as error:
-        if needs_jobs or not start.is_dir():
+        if needs_jobs:
             raise
         console.warn(f"{error}\nGoing on with the bundled project.")
         return load_project(bundled_root())
-    if root := nearest_root(start):
+    if root:
         return load_project(root)
     console.say(
         "No project here, so the one bundled with feedstock-gen is used. "

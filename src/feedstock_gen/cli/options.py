@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools import writing
 from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
@@ -77,13 +78,9 @@ CacheDir = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def open_project(
-    context: typer.Context, *, or_bundled: bool = True, needs_jobs: bool = True
-) -> "Project":
+def open_project(context: typer.Context, *, needs_jobs: bool = True) -> "Project":
     from feedstock_gen.cli import opening
 
-    if not or_bundled:
-        return opening.own_project(context.obj)
     cache_dir = context.params.get("cache_dir")
     return opening.any_project(
         context.obj,
@@ -98,6 +95,11 @@ def output_folder(context: typer.Context, chosen: Path | None) -> Path:
     from feedstock_gen.feedstock.existing.folder import nearest_root
 
     folder: Path = chosen or (nearest_root(context.obj) or context.obj) / "output"
+    if (folder / writing.JOURNAL).exists():
+        from feedstock_gen.channels import indexing
+
+        with indexing.held(folder):
+            pass  # no command reads half of a killed build
     return folder.resolve()
 
 

@@ -1,6 +1,9 @@
 """`publish`."""
 
+import os
+from contextlib import ExitStack
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,7 +15,7 @@ from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
     from feedstock_gen.channels.addresses import Channels
-    from feedstock_gen.feedstock.project import Project
+    from feedstock_gen.feedstock.project import Project, Recipe
 
 Destination = Annotated[
     str, typer.Option("--to", metavar="CHANNEL", help="A folder, s3://BUCKET/NAME or a server.")
@@ -33,6 +36,9 @@ TrustedPublishing = Annotated[
         "--trusted-publishing", help="Upload to prefix.dev as this CI job, with attestations."
     ),
 ]
+Prune = Annotated[
+    bool, typer.Option("--prune", help="Drop a folder's index entries whose files are gone.")
+]
 NoInstallCheck = Annotated[
     bool, typer.Option("--no-install-check", help="Do not solve the packages' requirements.")
 ]
@@ -49,6 +55,18 @@ def _dependencies(project: "Project", extra: list[str] | None) -> "Channels | No
         return None
 
 
+def _own_recipes(project: "Project", start: Path) -> dict[str, "Recipe"]:
+    """Leaves out the bundled ones, which may share no more than a name with a package's recipe."""
+    from feedstock_gen.feedstock.existing.folder import nearest_root
+
+    root = nearest_root(start)
+    return {
+        name: recipe
+        for name, recipe in project.recipes.items()
+        if root and recipe.folder in (root / "recipe", root / "recipes" / name)
+    }
+
+
 def publish(
     context: typer.Context,
     to: Destination,
@@ -57,24 +75,33 @@ def publish(
     require_gpu_builds: RequireGpuBuilds = False,
     trusted_publishing: TrustedPublishing = False,
     no_install_check: NoInstallCheck = False,
+    prune: Prune = False,
     channel: options.ExtraChannels = None,
     output_dir: options.OutputDir = None,
     cache_dir: options.CacheDir = None,
     as_json: options.Json = False,
 ) -> None:
     """Verify the built packages, and add them to a channel."""
+    from feedstock_gen.channels import indexing
+    from feedstock_gen.channels.addresses import STATE_FOLDER
     from feedstock_gen.channels.destinations import destination
     from feedstock_gen.publish.publishing import PublishOptions, publish_packages, read_packages
 
     project = options.open_project(context, needs_jobs=False)
-    with progress() as reporter:
-        target = destination(to, Cache.at(cache_dir), reporter, trusted=trusted_publishing)
-        packages = read_packages(options.output_folder(context, output_dir))
+    folder = options.output_folder(context, output_dir)
+    with progress() as reporter, ExitStack() as held:
+        cache = Cache.at(cache_dir)
+        target = destination(to, cache, reporter, trusted=trusted_publishing, prune=prune)
+        # A build must not replace a package between its check and its upload.
+        if os.access(folder / STATE_FOLDER / "receipts", os.W_OK) and target.address != str(folder):
+            held.enter_context(indexing.held(folder, reporter.note))
+        packages = read_packages(folder)
         chosen = PublishOptions(
             allow_licensed=allow_licensed,
             skip_existing=skip_existing,
             require_gpu_builds=require_gpu_builds,
             dependencies=None if no_install_check else _dependencies(project, channel),
+            recipes=_own_recipes(project, context.obj),
         )
         report = publish_packages(project, packages, target, reporter, chosen)
     results = list(report.results.values())
@@ -87,6 +114,11 @@ def publish(
     for result in results:
         if result.warning:
             console.warn(f"{result.file}: {result.warning}")
+    if report.to_build:
+        raise WorkError(
+            f"these jobs were held back: {', '.join(sorted(report.to_build))}",
+            f"Build them again, or remove their packages from {folder}.",
+        )
     if reasons := [f"  {reason}" for reason in sorted(report.incomplete)]:
         raise WorkError(
             "\n".join(["GPU users would get the CPU build:", *reasons]),

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from feedstock_gen.cli import console, options
+from feedstock_gen.tools import writing
 
 
 def render(
@@ -17,17 +18,22 @@ def render(
 ) -> None:
     """Write the recipes, their variant configs and the workflow."""
     from feedstock_gen.ci import schedule
+    from feedstock_gen.cli.opening import own_root
     from feedstock_gen.feedstock.planning import plan_matrix
+    from feedstock_gen.generate.load.loader import load_project
     from feedstock_gen.generate.plan.planner import unused_pins
     from feedstock_gen.generate.write import generated
     from feedstock_gen.maintain.render import project_files
 
-    project = options.open_project(context, or_bundled=False)
-    only = project.recipe(recipe).name if recipe else None
-    changes = generated.changes(project.root, project_files(project), only)
-    for warning in unused_pins(project):
+    root = own_root(context.obj)
+    with writing.holding(root, console.say):
+        project = load_project(root)
+        only = project.recipe(recipe).name if recipe else None
+        rendering = generated.Rendering(root, project_files(project), only)
+        notes = [] if check else rendering.apply()
+    for warning in (*unused_pins(project), *notes):
         console.warn(warning)
-    if not changes:
+    if not (changes := rendering.changes):
         print("The generated files are up to date.")
     elif check:
         for change in changes:
@@ -37,7 +43,6 @@ def render(
         )
         raise typer.Exit(1)
     else:
-        generated.apply(project.root, changes)
         for change in changes:
             print(f"{'removed' if change.new is None else 'wrote'} {change.path}")
         scheduled = schedule.schedule(project, plan_matrix(project).jobs)

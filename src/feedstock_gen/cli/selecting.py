@@ -1,8 +1,10 @@
 """Turns the selection on the command line of `build` and `check` into jobs."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from feedstock_gen.build.environment_state import python_in
 from feedstock_gen.build.options import BuildOptions
 from feedstock_gen.cli import console
 from feedstock_gen.feedstock.job import WHEEL, Job, Selection
@@ -10,6 +12,19 @@ from feedstock_gen.feedstock.planning import plan_recipe, plan_request
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools.machine import host_platform, machine_named
+
+
+def with_python_of(
+    prefix: Path, project: Project, recipe: Recipe, selection: Selection
+) -> Selection:
+    """Selects the Python that the environment of --install has, unless the user named one."""
+    python = None if selection.pythons else python_in(prefix)
+    if python is None or not any(job.pythons for job in plan_recipe(project, recipe).jobs):
+        return selection
+    console.say(
+        f"{prefix} has Python {python} and keeps it, so this builds with --python {python}."
+    )
+    return replace(selection, pythons=(python,))
 
 
 def for_machine(

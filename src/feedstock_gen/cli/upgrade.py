@@ -7,6 +7,7 @@ import typer
 from feedstock_gen import __version__
 from feedstock_gen.cli import console
 from feedstock_gen.model.errors import FeedstockError, InputError, WorkError
+from feedstock_gen.tools import writing
 
 if TYPE_CHECKING:
     from feedstock_gen.maintain.upgrade import Upgrade
@@ -66,9 +67,10 @@ def upgrade(
             "Start one with `feedstock-gen init DIR`, or name one with -C DIR.",
         )
     try:
-        plan = plan_upgrade(root, recipe or (), keep or ())
-        if not check:
-            plan.apply()
+        with writing.holding(root, console.say):
+            plan = plan_upgrade(root, recipe or (), keep or ())
+            if not check:
+                plan.apply()
     except FeedstockError as error:
         error.hint = f"Nothing was changed. {error.hint}".strip()
         raise

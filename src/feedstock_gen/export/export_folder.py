@@ -5,11 +5,12 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.tools.files import folder_files, replace_all, sha256_of, uninterrupted
+from feedstock_gen.tools import writing
+from feedstock_gen.tools.files import folder_files, sha256_of
 
 MANIFEST = ".feedstock-gen-export.json"
 _ELSEWHERE = "Nothing was changed. Give --to a new or empty folder."
@@ -56,13 +57,9 @@ def _move_in(staged: Path, target: Path, kind: str) -> None:
         target / MANIFEST: json.dumps({"kind": kind, "files": new}, indent=1).encode() + b"\n"
     }
     contents |= {target / name: staged / name for name in new} | dict.fromkeys(stale)
-    with uninterrupted():
-        replace_all(contents)
-        for name in (name for name in new if (staged / name).stat().st_mode & 0o100):
-            (target / name).chmod(0o755)
-    for path in stale:
-        with suppress(OSError):
-            path.parent.rmdir()
+    writing.write_files(target, contents)
+    for name in (name for name in new if (staged / name).stat().st_mode & 0o100):
+        (target / name).chmod((target / name).stat().st_mode | 0o100)
 
 
 def copy_file(source: Path, target: Path) -> None:
@@ -76,9 +73,12 @@ def copy_file(source: Path, target: Path) -> None:
 def exporting(target: Path, kind: str, name: str) -> Iterator[Path]:
     """Gives an empty folder called `name`. If the block ends well, its files go to `target`."""
     target = target.resolve()
-    _earlier_files(target, kind)
+    with writing.holding(target) if target.is_dir() else nullcontext():
+        _earlier_files(target, kind)
     with tempfile.TemporaryDirectory(prefix="feedstock-gen-") as scratch:
         staged = Path(scratch, name)
         staged.mkdir()
         yield staged
-        _move_in(staged, target, kind)
+        target.mkdir(parents=True, exist_ok=True)
+        with writing.holding(target):
+            _move_in(staged, target, kind)

@@ -3,7 +3,7 @@
 import json
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,7 +60,7 @@ class _Bump:
         self.version = version
         self.hasher = hasher
         self.library = project.variants.libraries.get(recipe.feedstock.library or "")
-        known = (self.library or recipe.feedstock).releases
+        known = releases_of(project, recipe)
         if version in known:
             raise InputError(f"{recipe.name} already has release {version}")
         # The new release starts as a copy of this one.
@@ -192,9 +192,10 @@ class _Bump:
             outdated = outdated_sources(trial, recipe, self.model, self.version)
 
         edited: list[EditedFile] = []
+        # The files are read after the downloads, during which someone may edit them.
+        digests = [self.hasher.download(source.url, url_name(source.url)) for source in outdated]
         template = EditedFile(yaml_file(folder, "recipe.in"), root)
-        for source in outdated:
-            digest = self.hasher.download(source.url, url_name(source.url))
+        for source, digest in zip(outdated, digests, strict=True):
             entry, in_context = re.subn(source.sha256, digest, entry, flags=re.IGNORECASE)
             if in_context:
                 continue
@@ -226,11 +227,20 @@ class _Bump:
         return edited
 
 
-def bump(project: Project, recipe: Recipe, typed: str, cache: Cache, reporter: Reporter) -> Bumped:
+def version_of(typed: str) -> str:
     if not re.fullmatch(r"v?[0-9]{1,9}([.-][0-9]{1,9})*", typed):
         raise InputError(f"{typed!r} is not a version such as 1.31.1")
-    version = typed.removeprefix("v").replace("-", ".")
+    return typed.removeprefix("v").replace("-", ".")
 
+
+def releases_of(project: Project, recipe: Recipe) -> Collection[str]:
+    library = project.variants.libraries.get(recipe.feedstock.library or "")
+    return (library or recipe.feedstock).releases
+
+
+def bump(
+    project: Project, recipe: Recipe, version: str, cache: Cache, reporter: Reporter
+) -> Bumped:
     work = _Bump(project, recipe, version, Hasher(project, cache, reporter))
     files = work.edit()
     with work.load(files) as changed:
@@ -243,7 +253,8 @@ def bump(project: Project, recipe: Recipe, typed: str, cache: Cache, reporter: R
             before=plan_recipe(project, recipe).jobs,
             after=plan_recipe(changed, bumped).jobs,
         )
-        changes = generated.changes(project.root, project_files(changed))
+        rendering = generated.Rendering(project.root, project_files(changed))
     edited = {project.root / file.name: file.content() for file in files}
-    generated.apply(project.root, changes, also=edited)
+    for note in rendering.apply(also=edited):
+        reporter.warn(note)
     return result

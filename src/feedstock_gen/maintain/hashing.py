@@ -26,7 +26,9 @@ class Hasher:
         """Returns the sha256, and keeps the file where a build will look for it."""
         self.reporter.step(f"downloading {name}")
         self.cache.downloads.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.cache.downloads) as scratch:
+        with tempfile.TemporaryDirectory(
+            prefix="feedstock-gen-", dir=self.cache.downloads
+        ) as scratch:
             file = Path(scratch, name)
             digest = self.web.download(url, file, lambda n, of: self.reporter.count(n, of, "B"))
             (self.cache.downloads / digest).mkdir(exist_ok=True)

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feedstock_gen.generate.load.loader import load_project
+from feedstock_gen.generate.write import generated
 from feedstock_gen.maintain import starter
 from feedstock_gen.maintain.own_install import own_install
 from feedstock_gen.maintain.render import project_files
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.tools.files import replace_all
+from feedstock_gen.tools import writing
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,11 @@ class Started:
 
 def _with_generated(files: dict[str, bytes]) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory(prefix="feedstock-gen-") as scratch:
-        replace_all({Path(scratch, path): content for path, content in files.items()})
+        for path, content in files.items():
+            writing.write_file(Path(scratch, path), content)
         rendered = project_files(load_project(Path(scratch)))
-    return files | {path: text.encode() for path, text in rendered.items()}
+    texts = rendered | {generated.RECORD_PATH: generated.record_text(rendered)}
+    return files | {path: text.encode() for path, text in texts.items()}
 
 
 def _has_other(path: Path, content: bytes) -> bool:
@@ -55,6 +58,8 @@ def init(folder: Path, typed_recipes: Sequence[str] = ()) -> Started:
             "Nothing was written. Choose another folder. In a project, `feedstock-gen upgrade` "
             "refreshes these files, and `upgrade --recipe NAME` adds a recipe.",
         )
-    missing = [path for path in files if not (folder / path).exists()]
-    replace_all({folder / path: files[path] for path in missing})
+    folder.mkdir(parents=True, exist_ok=True)
+    with writing.holding(folder):
+        missing = [path for path in files if not (folder / path).exists()]
+        writing.write_files(folder, {folder / path: files[path] for path in missing})
     return Started(missing, left, recipes, install.requirement)

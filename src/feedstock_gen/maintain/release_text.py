@@ -1,6 +1,5 @@
 """Adds a release to a YAML file as text, so that every other line stays as it is."""
 
-import codecs
 import re
 import textwrap
 from pathlib import Path
@@ -11,7 +10,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.versions import version_key
-from feedstock_gen.tools import round_trip, yaml_reader
+from feedstock_gen.tools import round_trip, writing, yaml_reader
 
 # These keys' values are short, so each is written on one line.
 _ONE_LINE_ENTRIES = ("libraries", "kernels")
@@ -71,12 +70,7 @@ class EditedFile:
         self.substitute(rf"^([\"']?{key}[\"']? *: *)[^\s#]+", rf"\g<1>{value}")
 
     def content(self) -> bytes:
-        text = "".join(self.lines)
-        if b"\r\n" in self.raw.replace(b"\0", b""):
-            text = text.replace("\n", "\r\n")
-        if self.raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return text.encode("utf-16")
-        return text.encode("utf-8-sig" if self.raw.startswith(codecs.BOM_UTF8) else "utf-8")
+        return writing.saved_like(self.raw, "".join(self.lines))
 
 
 class ReleasesFile(EditedFile):

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from feedstock_gen import __version__
 from feedstock_gen.generate.load.catalogs import SETTINGS_FILES, bundled_root
-from feedstock_gen.generate.write.generated import JSON_MARK, MARK
+from feedstock_gen.generate.write.generated import JSON_MARK, MARK, RECORD_PATH
 from feedstock_gen.model.errors import InputError, suggest
 from feedstock_gen.tools import yaml_reader
 from feedstock_gen.tools.files import folder_files
@@ -29,6 +29,7 @@ _GITATTRIBUTES = f"""\
 
 # feedstock-gen writes these, and GitHub folds them in a diff.
 /{ORIGIN_PATH} linguist-generated
+/{RECORD_PATH} linguist-generated merge=union
 /.ci_support/*.yaml linguist-generated
 /recipes/*/conda_build_config.yaml linguist-generated
 /recipes/*/recipe.yaml linguist-generated

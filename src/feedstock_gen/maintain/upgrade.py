@@ -20,7 +20,7 @@ from feedstock_gen.maintain.upgrade_encoding import Conversion, conversions
 from feedstock_gen.maintain.upgrade_files import Decision, Versions, decide
 from feedstock_gen.model.errors import FeedstockError, InputError
 from feedstock_gen.model.versions import version_key
-from feedstock_gen.tools import yaml_reader
+from feedstock_gen.tools import writing, yaml_reader
 
 # The values of `install` that name the project itself, or that the first release's `init` wrote.
 _FIRST_INSTALL = re.compile(r'\.|"((git\+)?file:.*|.*@[0-9a-f]{40}|.*\.(whl|gz)|.*==0\.1\.0)"')
@@ -36,9 +36,13 @@ class Upgrade:
     install: str | None = None
     """Set if CI is to install feedstock-gen from another place than before."""
     warnings: list[str] = field(default_factory=list)
-    rendered: list[generated.Change] = field(default_factory=list)
+    rendering: generated.Rendering | None = None
     jobs_came: list[str] = field(default_factory=list)
     jobs_went: list[str] = field(default_factory=list)
+
+    @property
+    def rendered(self) -> list[generated.Change]:
+        return self.rendering.changes if self.rendering else []
 
     @property
     def is_needed(self) -> bool:
@@ -55,19 +59,16 @@ class Upgrade:
                 return yaml_reader.decode(raw, path)
         return starter.text_of(raw)
 
+    def write(self, path: str, text: str | None) -> None:
+        file = self.root / path
+        old = file.read_bytes() if file.is_file() else b""
+        self.writes[path] = None if text is None else writing.saved_like(old, text)
+
     def apply(self) -> None:
-        # A file that is a link stays one.
-        also = {
-            (self.root / path if content is None else (self.root / path).resolve()): content
-            for path, content in self.writes.items()
-        }
-        try:
-            generated.apply(self.root, self.rendered, also)
-        finally:
-            # A folder is left empty by a removal, or by a write that failed.
-            for path in (*self.writes, *(change.path for change in self.rendered)):
-                with suppress(OSError):
-                    os.removedirs((self.root / path).parent)
+        assert self.rendering
+        # The record comes last: without it, the next upgrade works out again what is left to do.
+        paths = sorted(self.writes, key=ORIGIN_PATH.__eq__)
+        self.warnings += self.rendering.apply({self.root / p: self.writes[p] for p in paths})
 
 
 def _origin(upgrade: Upgrade) -> Origin:
@@ -153,15 +154,15 @@ def _refresh(
     )
     for path, text in texts.items():
         if text != upgrade.read(path):
-            upgrade.writes[path] = None if text is None else starter.bytes_of(text)
+            upgrade.write(path, text)
     if record != starter.read_origin(upgrade.root):
-        upgrade.writes[ORIGIN_PATH] = record.to_bytes()
+        upgrade.write(ORIGIN_PATH, record.to_bytes().decode())
 
 
 def _render(upgrade: Upgrade) -> None:
     root = upgrade.root
     with project_after(root, upgrade.writes) as project:
-        upgrade.rendered = generated.changes(root, project_files(project))
+        upgrade.rendering = generated.Rendering(root, project_files(project))
         jobs = {job.config_path for job in plan_matrix(project).jobs}
     configs = [change for change in upgrade.rendered if change.path.startswith(".ci_support/")]
     upgrade.jobs_came = [Path(c.path).stem for c in configs if c.old is None and c.path in jobs]

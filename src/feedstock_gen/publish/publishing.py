@@ -1,5 +1,6 @@
 """`publish`: verifies a folder's packages, and adds to a channel those that it lacks."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,10 +13,11 @@ from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.channels.destinations import Destination
 from feedstock_gen.channels.packages import PackageFile, packages_in
 from feedstock_gen.channels.repodata import Entry
-from feedstock_gen.feedstock.project import Project
+from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import FeedstockError, InputError, WorkError
 from feedstock_gen.model.reporter import Reporter
+from feedstock_gen.publish import whole_jobs
 from feedstock_gen.publish.gpu_builds import incomplete_releases
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import sha256_of
@@ -25,6 +27,8 @@ from feedstock_gen.verify.registry import archive_checks
 Status = Literal["published", "unchanged", "skipped", "held back"]
 _NOTHING = "Nothing was published."
 _LICENSED = "under its maker's license; pass --allow-licensed if this channel may have it"
+# Those of earlier releases do not say themselves that they are licensed.
+_TENSORRT = re.compile(r"(libnvinfer(-plugin|-headers)?|libnvonnxparser)(-devel)?|tensorrt-tools")
 _WITHDRAWN = "the channel has withdrawn this file; raise build_number to ship it again"
 
 
@@ -35,6 +39,8 @@ class PublishOptions:
     require_gpu_builds: bool = False
     dependencies: Channels | None = None
     """The channels in which users find the dependencies. With None, nothing is solved."""
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    """The user's own recipes, which their packages must still match."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,8 @@ class Report:
     results: dict[PackageFile, Result] = field(default_factory=dict)
     incomplete: set[str] = field(default_factory=set)
     """Has a sentence for each release that was held back for want of its GPU builds."""
+    to_build: set[str] = field(default_factory=set)
+    """Names the jobs that were held back, and of which the folder has no later build."""
 
     def having(self, status: Status) -> list[PackageFile]:
         return [package for package, result in self.results.items() if result.status == status]
@@ -91,7 +99,9 @@ def read_packages(folder: Path) -> list[PackageFile]:
 
 
 def needs_license(project: Project, package: PackageFile) -> bool:
-    """Tells whether a package is licensed, by its recipe or else by its name."""
+    """Tells whether a package is licensed, by its own word, its recipe or its name."""
+    if package.recorded.get("licensed") == "true" or _TENSORRT.fullmatch(package.name):
+        return True
     maker = project.recipes.get(package.recipe or "")
     return any(r.feedstock.needs_license for r in (maker, *project.makers_of(package.name)) if r)
 
@@ -144,7 +154,7 @@ def _compare(package: PackageFile, destination: Destination, listing: _Listing) 
     if file in listing.withdrawn:
         return Result(file, "held back", _WITHDRAWN)
     if listing.has(package):
-        return Result(file, "unchanged")
+        return Result(file, "published" if destination.has_lost(file) else "unchanged")
     with destination.fetched(file) as published:
         if published is None and file not in listing.entries:
             return Result(file, "published")
@@ -210,6 +220,10 @@ def _hold_back_incomplete(
         report.incomplete.add(reason)
 
 
+def _job(package: PackageFile) -> str:
+    return package.recorded.get("job") or str(package.recipe)
+
+
 def publish_packages(
     project: Project,
     packages: Sequence[PackageFile],
@@ -222,6 +236,9 @@ def publish_packages(
     offered = [package for package in packages if package not in licensed]
     reporter.step(f"comparing with {destination.address}")
     listing = _Listing(destination, offered)
+    faults = whole_jobs.faults(packages, options.recipes, listing.entries)
+    faults = {p: fault for p, fault in faults.items() if p in offered and not listing.has(p)}
+    offered = [package for package in offered if package not in faults]
     _verify(project, [package for package in offered if not listing.has(package)], reporter)
     with destination.held():
         listing = _Listing(destination, offered)
@@ -245,4 +262,6 @@ def publish_packages(
         unlisted = [p.file for p in report.having("unchanged") if p.file not in listing.entries]
         destination.add(report.having("published"), unlisted)
     report.results |= {p: Result(p.file, "held back", _LICENSED) for p in licensed}
+    report.results |= {p: Result(p.file, "held back", fault) for p, fault in faults.items()}
+    report.to_build = set(map(_job, faults)) - set(map(_job, offered))
     return report

@@ -1,11 +1,11 @@
-"""File operations that leave nothing half done."""
+"""Lists, hashes, locks and removes files."""
 
 import hashlib
 import os
 import shutil
 import signal
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 PARTIAL = ".feedstock-gen-partial"
@@ -77,44 +77,6 @@ def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[N
         yield
     finally:
         lock.release()
-
-
-def _partial(path: Path) -> Path:
-    return path.with_name(f".{path.name}{PARTIAL}")
-
-
-def replace_all(contents: Mapping[Path, bytes | Path | None]) -> None:
-    """Gives each path its bytes, or a copy of another file; None removes it.
-
-    A file that was executable stays so.
-
-    All is written beside its place first, so a full disk or a read-only folder changes nothing.
-    What is left is renames, and after a SIGKILL among them each file is still whole.
-    """
-    try:
-        for path, content in contents.items():
-            if path.is_dir():
-                raise IsADirectoryError(21, "a folder stands where a file belongs", str(path))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                if isinstance(content, Path):
-                    shutil.copyfile(content, _partial(path))
-                else:
-                    _partial(path).write_bytes(content or b"")
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, str(path)) from None
-            is_program = path.is_file() and path.stat().st_mode & 0o100
-            _partial(path).chmod(0o755 if is_program else 0o644)
-        with uninterrupted():
-            for path, content in contents.items():
-                if content is None:
-                    path.unlink(missing_ok=True)
-                else:
-                    os.replace(_partial(path), path)
-    finally:
-        for path in contents:
-            with suppress(OSError):
-                _partial(path).unlink()
 
 
 def link_or_copy(source: Path, target: Path) -> None:

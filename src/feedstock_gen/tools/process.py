@@ -112,9 +112,9 @@ def stream(
 
 
 def end_orphans(folder: Path) -> None:
-    """Ends what a killed build left running in its work folder, whose lock the caller holds."""
+    """Ends what a killed command left working in a folder, whose lock the caller holds."""
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            # A user's shell may stand in that folder too; only a build has this variable.
+            # A user's shell may stand in that folder too; only our programs have this variable.
             if Path(process.environ().get("FEEDSTOCK_WORK_FOLDER", "/")) == folder:
                 process.kill()

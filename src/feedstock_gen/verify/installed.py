@@ -70,7 +70,7 @@ def _completed(package: Package, prefix: Path) -> Package:
     return replace(package, members=members, listed=listed)
 
 
-def _listed(record: dict[str, Any]) -> dict[str, Listed]:
+def listed_files(record: dict[str, Any]) -> dict[str, Listed]:
     entries = {entry["_path"]: entry for entry in record.get("paths_data", {}).get("paths", ())}
     listed = {}
     # Python rewrites its bytecode, and images are often stripped of it.
@@ -94,7 +94,7 @@ def _conda_package(file: Path, prefix: Path) -> Package:
     try:
         record = json.loads(file.read_bytes())
         index = Index.model_validate({k: record[k] for k in Index.model_fields if k in record})
-        listed = _listed(record)
+        listed = listed_files(record)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"{file} is damaged", "Install that package again.") from None
     members, sha256 = _binaries(listed, prefix), record.get("sha256")
@@ -108,7 +108,7 @@ def _wheel_package(wheel: Wheel, prefix: Path) -> Package:
     return Package(wheel.folder, index, members, wheel.listed, None, prefix, wheel.installer)
 
 
-def _came_with_conda(wheel: Wheel, listed: Mapping[str, Listed], prefix: Path) -> bool:
+def came_with_conda(wheel: Wheel, listed: Mapping[str, Listed], prefix: Path) -> bool:
     # pip may have put the same version over conda's, under the same folder's name.
     record = wheel.folder / "RECORD"
     entry = listed.get(os.path.relpath(record, prefix))
@@ -150,7 +150,7 @@ def read_environment(project: Project, prefix: Path) -> Environment:
         )
     found = [_conda_package(f, prefix) for f in sorted(prefix.glob("conda-meta/*-*-*.json"))]
     from_conda = {path: entry for each in found for path, entry in (each.listed or {}).items()}
-    wheels = [wheel for wheel in wheels if not _came_with_conda(wheel, from_conda, prefix)]
+    wheels = [wheel for wheel in wheels if not came_with_conda(wheel, from_conda, prefix)]
     conda_folders = {os.path.dirname(path) for path in from_conda} | from_conda.keys()
     unread = [each.name for each in unlisted if os.path.relpath(each, prefix) not in conda_folders]
     for wheel in wheels:

@@ -208,6 +208,8 @@ class _Renderer:
         facts = {"recipe": self.recipe.name, "origin": self.jobs[0].origin, **record}
         if not feedstock.needs_driver:
             facts["driver"] = "optional"
+        if feedstock.needs_license:
+            facts["licensed"] = "true"
         put_first(
             section(document, "extra", *document),
             {f"feedstock_gen_{key}": Quoted(value) for key, value in facts.items()},

@@ -6,6 +6,7 @@ from pathlib import Path
 import onnx
 
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools.writing import write_file
 from feedstock_gen.verify.models.graph import Graph, dims_of
 
 
@@ -48,4 +49,4 @@ def save_with_shapes(source: Path, values: list[onnx.ValueInfoProto], target: Pa
         )
     model = onnx.load(source, format="protobuf", load_external_data=False)
     declare(model, values)
-    target.write_bytes(model.SerializeToString())
+    write_file(target, model.SerializeToString())
