@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from file_server import serving_files
 from ship_support import running_s3
 from support import REPOSITORY, Sandbox, StockRattlerBuild
 from workbench import Workbench
@@ -65,3 +66,9 @@ def example(built):
 @pytest.fixture
 def bench(tmp_path):
     return Workbench.create(tmp_path / "project")
+
+
+@pytest.fixture
+def server():
+    with serving_files() as running:
+        yield running

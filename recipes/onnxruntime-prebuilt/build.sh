@@ -29,6 +29,7 @@ fi
 
 mkdir -p "${SP_DIR}"
 cp -rl unpacked/* "${SP_DIR}/"
+bash "${RECIPE_DIR}/turn_telemetry_off.sh"
 
 # rattler-build would start one Python for each file, which takes a minute in all.
 # shellcheck disable=SC2154

@@ -2,7 +2,7 @@
 format: 1
 origin: prebuilt
 axes: [cuda, tensorrt]
-build_number: 0
+build_number: 1
 default_release: "1.32.0"
 
 exclude:
@@ -28,7 +28,7 @@ releases:
     libraries:
       cudnn: {works: ">=9,<10"}
       tensorrt: {works: ">=10,<11", tested: ">=10.14"}
-    note: Microsoft's wheel sends telemetry. Set ORT_DISABLE_TELEMETRY=1 wherever it runs to turn that off.
+    note: Microsoft's telemetry is off in this package. ORT_DISABLE_TELEMETRY=0 turns it on.
     wheels:
       - project: onnxruntime
         cuda: none
@@ -61,7 +61,7 @@ releases:
     libraries:
       cudnn: {works: ">=9,<10"}
       tensorrt: {works: ">=10,<11", tested: ">=10.14"}
-    note: Microsoft's wheel sends telemetry. Set ORT_DISABLE_TELEMETRY=1 wherever it runs to turn that off.
+    note: Microsoft's telemetry is off in this package. ORT_DISABLE_TELEMETRY=0 turns it on.
     wheels:
       - project: onnxruntime
         cuda: none
@@ -94,7 +94,7 @@ releases:
     libraries:
       cudnn: {works: ">=9,<10"}
       tensorrt: {works: ">=10,<11", tested: ">=10.14"}
-    note: Microsoft's wheel sends telemetry. Set ORT_DISABLE_TELEMETRY=1 wherever it runs to turn that off.
+    note: Microsoft's telemetry is off in this package. ORT_DISABLE_TELEMETRY=0 turns it on.
     wheels:
       - project: onnxruntime
         cuda: none
@@ -127,7 +127,7 @@ releases:
     libraries:
       cudnn: {works: ">=9,<10"}
       tensorrt: {works: ">=10,<11", tested: ">=10.14"}
-    note: Microsoft's wheel sends telemetry. Set ORT_DISABLE_TELEMETRY=1 wherever it runs to turn that off.
+    note: Microsoft's telemetry is off in this package. ORT_DISABLE_TELEMETRY=0 turns it on.
     wheels:
       - project: onnxruntime
         cuda: none
@@ -160,7 +160,7 @@ releases:
     libraries:
       cudnn: {works: ">=9,<10"}
       tensorrt: {works: ">=10,<11", tested: ">=10.14"}
-    note: Microsoft's wheel sends telemetry. Set ORT_DISABLE_TELEMETRY=1 wherever it runs to turn that off.
+    note: Microsoft's telemetry is off in this package. ORT_DISABLE_TELEMETRY=0 turns it on.
     wheels:
       - project: onnxruntime
         cuda: none

@@ -67,7 +67,6 @@ tests:
           then: onnxruntime/capi/libonnxruntime_providers_cuda.so
         - if: tensorrt_enabled
           then: onnxruntime/capi/libonnxruntime_providers_tensorrt.so
-  # A `python:` test would import the package, and has no way to turn its telemetry off.
   - script:
       - python -m pip check
       - python -m pip show onnxruntime

@@ -7,7 +7,7 @@ context:
   cuda_major: ${{ (cuda_compiler_version[:2] | int) if cuda_enabled else 0 }}
   tensorrt_enabled: ${{ tensorrt == true }}
   variant_name: ${{ (("cuda" ~ (cuda_compiler_version | replace(".", ""))) if cuda_enabled else "cpu") ~ ("_tensorrt" if tensorrt_enabled else "") }}
-  build_number: ${{ 0 + (200 if cuda_enabled else 0) }}
+  build_number: ${{ 1 + (200 if cuda_enabled else 0) }}
   cudnn_range: ">=9,<10"
   tensorrt_range: ">=10,<11"
 
@@ -180,7 +180,6 @@ tests:
           then: onnxruntime/capi/libonnxruntime_providers_cuda.so
         - if: tensorrt_enabled
           then: onnxruntime/capi/libonnxruntime_providers_tensorrt.so
-  # A `python:` test would import the package, and has no way to turn its telemetry off.
   - script:
       - python -m pip check
       - python -m pip show onnxruntime

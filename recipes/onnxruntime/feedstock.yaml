@@ -2,7 +2,7 @@
 format: 1
 prebuilt: onnxruntime-prebuilt
 axes: [cuda, tensorrt, slim, nccl]
-build_number: 0
+build_number: 1
 default_release: "1.31.0"
 
 exclude:

@@ -204,6 +204,10 @@ outputs:
         - *build
         - if: compiles and uses_wheel
           then: python >=3.11
+        - if: not compiles and match(version, ">=1.29")
+          then:  # for wheel/telemetry_off.c
+            - ${{ compiler('cxx') }}
+            - ${{ stdlib('c') }}
       host: *host
       run: *wheel_needs
       ignore_run_exports: *unlinked
@@ -292,7 +296,6 @@ outputs:
                 - onnxruntime_gpu-${{ version }}.dist-info/METADATA
             - if: tensorrt_enabled
               then: onnxruntime/capi/libonnxruntime_providers_tensorrt.so
-      # A `python:` test would import the package, and has no way to turn the wheel's telemetry off.
       - script: python -m pip check
         requirements:
           run:

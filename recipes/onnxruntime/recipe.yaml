@@ -10,7 +10,7 @@ context:
   slim_enabled: ${{ slim == true }}
   nccl_enabled: ${{ nccl == true }}
   variant_name: ${{ (("cuda" ~ (cuda_compiler_version | replace(".", ""))) if cuda_enabled else "cpu") ~ ("_tensorrt" if tensorrt_enabled else "") ~ ("_slim" if slim_enabled else "") ~ ("_nccl" if nccl_enabled else "") }}
-  build_number: ${{ 0 + (200 if cuda_enabled else 0) }}
+  build_number: ${{ 1 + (200 if cuda_enabled else 0) }}
   tensorrt_range: ">=10"
   dependencies: "fetched"
   uses_wheel: ${{ compiled_parts != "all" }}
@@ -237,6 +237,10 @@ outputs:
           then: pyelftools
         - if: compiles and uses_wheel
           then: python >=3.11
+        - if: not compiles and match(version, ">=1.29")
+          then:  # for wheel/telemetry_off.c
+            - ${{ compiler('cxx') }}
+            - ${{ stdlib('c') }}
       host:
         - if: cuda_enabled
           then: cuda-version ${{ cuda_compiler_version }}.*
@@ -537,7 +541,6 @@ outputs:
                 - onnxruntime_gpu-${{ version }}.dist-info/METADATA
             - if: tensorrt_enabled
               then: onnxruntime/capi/libonnxruntime_providers_tensorrt.so
-      # A `python:` test would import the package, and has no way to turn the wheel's telemetry off.
       - script: python -m pip check
         requirements:
           run:

@@ -92,3 +92,13 @@ def commit_all(folder):
     git(folder, "add", "--all")
     git(folder, "commit", "--quiet", "--allow-empty", "--message=change")
     return git(folder, "rev-parse", "HEAD")
+
+
+def with_outputs(bench, content, *names):
+    """The recipe `a`, whose outputs each have `content` in share/NAME."""
+    outputs = "".join(
+        f"  - package: {{name: {name}}}\n"
+        f"    build: {{script: ['mkdir -p $PREFIX/share; echo {content} >$PREFIX/share/{name}']}}\n"
+        for name in names
+    )
+    bench.recipe("a", head="recipe: {name: a}", body=f"outputs:\n{outputs}")

@@ -30,6 +30,7 @@ if [[ "${PKG_NAME}" == onnxruntime ]]; then
   install_microsofts "${SP_DIR}" "${unpacked}"/*
   echo conda >"$(echo "${SP_DIR}"/onnxruntime*.dist-info)/INSTALLER"
   "${BUILD_PREFIX}/bin/python" "${RECIPE_DIR}/finish_metadata.py" "${SP_DIR}"
+  bash "${RECIPE_DIR}/wheel/turn_telemetry_off.sh"
   # rattler-build would start one Python for each file, which takes a minute in all.
   if [[ "${build_platform:?}" == "${target_platform:?}" ]]; then
     "${PYTHON}" -m compileall -q -s "${PREFIX}" "${SP_DIR}/onnxruntime"
@@ -38,6 +39,12 @@ else
   libraries="${PREFIX}/lib"
   install_microsofts "${libraries}" "${capi}"/libonnxruntime*
   cmake -P "${RECIPE_DIR}/wheel/install_cpp.cmake"
+  core="${libraries}/libonnxruntime.so.${PKG_VERSION}" switch=libonnxruntime_telemetry_off.so
+  if grep -q ORT_DISABLE_TELEMETRY "${core}"; then
+    "${CXX}" -x c -shared -fPIC -O2 -Wl,--as-needed,-soname,"${switch}" \
+      -o "${libraries}/${switch}" "${RECIPE_DIR}/wheel/telemetry_off.c"
+    patchelf --add-needed "${switch}" "${core}"
+  fi
 fi
 
 if [[ "${FEEDSTOCK_COMPILED_PARTS}" == provider ]]; then

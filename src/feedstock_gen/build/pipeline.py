@@ -119,13 +119,16 @@ def _deliver(
     for package in packages:
         sbom.write(workspace.recipe, inputs, workspace.channel / package.file)
     touched, dependencies = inputs.touched(), _dependencies(workspace, packages)
+    if not touched:
+        # It counts once the channel has these files, so a kill right then costs no second build.
+        receipts.write(options, inputs, packages, dependencies, workspace.channel)
     packages, replaced = promotion.promote(workspace, packages, reporter)
     for path in touched:
         reporter.warn(f"{path} changed during the build, so the next `build` runs this job again")
     if touched:
         receipts.forget(options, inputs)
     else:
-        receipts.write(options, inputs, packages, dependencies)
+        receipts.write(options, inputs, packages, dependencies, options.output)
     return Result(job=workspace.job, packages=packages, replaced=replaced)
 
 

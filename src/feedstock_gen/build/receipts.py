@@ -31,12 +31,16 @@ def write(
     inputs: Inputs,
     packages: tuple[Package, ...],
     dependencies: Mapping[str, Collection[str]],
+    folder: Path,
 ) -> None:
-    """Records a build. `dependencies` has each platform's packages that it was built with."""
+    """Records a build, whose packages are now in `folder`.
+
+    `dependencies` has each platform's packages that it was built with.
+    """
     receipt = {
         "dependencies": {platform: sorted(names) for platform, names in dependencies.items()},
         "local_packages": inputs.local_packages(dependencies),
-        "packages": [asdict(p) | {"stamp": _stamp(options.output / p.file)} for p in packages],
+        "packages": [asdict(p) | {"stamp": _stamp(folder / p.file)} for p in packages],
     }
     write_file(_file(options, inputs), json.dumps(receipt, indent=1).encode())
 

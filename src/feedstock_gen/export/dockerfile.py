@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.generate.write.generated import MARK
 from feedstock_gen.model.platforms import FACTS
-from feedstock_gen.model.versions import major
+from feedstock_gen.model.versions import major, spec_name
 
 PREFIX = "/opt/env"
 _USER_ID = 10001
@@ -78,6 +78,8 @@ def _final_stage(image: Image) -> str:
     variant = image.job.variant
     settings = [f"PATH={PREFIX}/bin:${{PATH}}", f"CONDA_PREFIX={PREFIX}", "HOME=/home/app"]
     settings += [f"CMAKE_PREFIX_PATH={PREFIX}"] * image.devel
+    if any(spec_name(spec).startswith("onnxruntime") for spec in image.specs):
+        settings.append("ORT_DISABLE_TELEMETRY=1")  # an image's environment is never activated
     if variant.has_cuda:
         settings += [
             "NVIDIA_VISIBLE_DEVICES=all",

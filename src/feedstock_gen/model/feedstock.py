@@ -99,7 +99,7 @@ class Release(Data):
     specific_archs: Many[GpuArch] = ()
     """Architectures that upstream compiles in their `a` form, which runs on no later GPU."""
     note: Prose = ""
-    """Printed after a build: what its users should know, such as how to turn telemetry off."""
+    """Printed after a build: what its users should know, such as how to turn telemetry on."""
 
 
 class Feedstock(Data):

@@ -1,0 +1,73 @@
+"""No token of a source's URL reaches a package, and a licensed package stays where it is."""
+
+import hashlib
+import json
+
+import pytest
+from handmade import package
+from workbench import Workbench
+
+from feedstock_gen.build.source_tokens import masked_url
+
+TOKEN = "s3cr3tvalue"
+DIGEST = hashlib.sha256(b"x").hexdigest()
+
+
+def holders(bench):
+    files = [*bench.unpacked("a").rglob("*"), *bench.root.glob("output/*/*.json")]
+    return [file.name for file in files if file.is_file() and TOKEN.encode() in file.read_bytes()]
+
+
+@pytest.mark.parametrize("path", [f"/s.txt?private_token={TOKEN}", f"/dl/{TOKEN}/s.txt"])
+def test_a_token_in_a_releases_url(bench, server, path):
+    content = path.encode()
+    server.files[path] = content
+    source = {"url": server.url + path, "sha256": hashlib.sha256(content).hexdigest()}
+    bench.recipe("a", "touch $RESULT", release=json.dumps({"sources": {"s": source}}))
+    bench.build("a")
+    assert holders(bench) == []
+
+
+@pytest.mark.parametrize(
+    ("context", "spelling"),
+    [("{}", '${{ env.get("ACCESS") }}'), ("{access: " + TOKEN + "}", "${{ access }}")],
+    ids=["environment", "context"],
+)
+def test_a_token_that_the_recipe_puts_into_a_url(bench, server, context, spelling):
+    server.files[f"/s.txt?k={TOKEN}"] = b"x"
+    source = f"source:\n  url: {server.url}/s.txt?k={spelling}\n  sha256: {DIGEST}"
+    bench.recipe("a", "cp s.txt $RESULT", f"context: {context}\n{source}")
+    bench.build("a", env={"ACCESS": TOKEN})
+    assert bench.result("a") == "x"
+    assert holders(bench) == []
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://me:pw@example.org/s.tgz", "https://REDACTED@example.org/s.tgz"),
+        ("https://example.org/t/word/s.tgz", "https://example.org/t/REDACTED/s.tgz"),
+        ("https://example.org/s.tgz?X-Amz-Signature=ab", "https://example.org/s.tgz?REDACTED"),
+        ("https://example.org/s.tgz#word", "https://example.org/s.tgz#REDACTED"),
+        ("https://example.org/v1.2.3/s.tgz", "https://example.org/v1.2.3/s.tgz"),
+        ("ssh://git@example.org/a/b.git", "ssh://git@example.org/a/b.git"),
+    ],
+)
+def test_what_is_masked(url, shown):
+    assert masked_url(url) == shown
+
+
+def test_a_licensed_package_is_held_back_from_any_project(bench, tmp_path):
+    bench.recipe("a", "touch $RESULT")
+    bench.edit("recipes/a/feedstock.yaml", "releases:", "needs_license: true\nreleases:")
+    bench.build("a", "--accept-license")
+    package(name="libnvinfer", build="h1234567_0", depends=()).pack(bench.root / "output")
+
+    other, shop = Workbench.create(tmp_path / "other"), tmp_path / "shop"
+    command = ("publish", "--output-dir", bench.root / "output", "--to", shop, "--json")
+    results = json.loads(other.call(*command).stdout)["packages"]
+    assert [each["status"] for each in results] == ["held back"] * 2
+    assert not list(shop.rglob("*.conda"))
+    other.call(*command, "--allow-licensed")
+    assert len(list(shop.rglob("*.conda"))) == 2
