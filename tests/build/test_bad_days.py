@@ -1,5 +1,6 @@
 """After each of these the channel is whole, and the next run succeeds."""
 
+import hashlib
 import json
 import os
 import shlex
@@ -218,11 +219,13 @@ def test_a_huge_log_takes_no_memory_of_ours(sandbox):
 
 
 def test_clean_frees_what_it_is_asked_to(sandbox):
-    for path in ("work/abc.lock", "work/abc/file", "downloads/file", "ccache/file"):
-        sandbox.write(f"cache/{path}", "x" * 5000)
+    content, work, cached = "x" * 5000, "work/0123456789__", f"ccache/a/b/{'c' * 31}R"
+    download = f"downloads/{hashlib.sha256(content.encode()).hexdigest()}/file"
+    for path in (f"{work}.lock", f"{work}/file", download, cached):
+        sandbox.write(f"cache/{path}", content)
     cache = sandbox.root / "cache"
     assert "5 kB" in sandbox.run("clean", "--cache-dir", cache).stdout
-    assert not (cache / "work/abc").exists()
-    assert (cache / "ccache/file").exists()
+    assert not (cache / work).exists()
+    assert (cache / cached).exists()
     sandbox.run("clean", "--all", "--cache-dir", cache)
     assert [path.name for path in cache.iterdir()] == ["work"]

@@ -32,7 +32,7 @@ def test_the_cpu_package_installs_and_runs_a_model(built, tmp_path):
 def test_the_tensorrt_package_holds_the_real_provider(built, tmp_path):
     package = prebuilt(built, "cuda130_tensorrt")
     assert "/linux-64/onnxruntime-1.32.0-cuda130_tensorrt_py312_h" in package["file"]
-    assert package["file"].endswith("_200.conda")
+    assert package["file"].endswith("_201.conda")
     assert [test["status"] for test in package["tests"][:3]] == ["passed"] * 3
 
     folder = unpack(package["file"], tmp_path)

@@ -143,8 +143,8 @@ def test_an_output_folder_of_the_first_release_keeps_its_other_packages(bench):
             "index": index | {"build": build},
             "about": {"extra": {"feedstock_gen_recipe": "a"}},
         }
-        repacking.replace_info(
-            old, {f"info/{k}.json": json.dumps(v).encode() for k, v in info.items()}
+        repacking.edit_info(
+            old, {f"info/{k}.json": json.dumps(v).encode() for k, v in info.items()}.get
         )
     indexing.index(bench.root / "output")
     bench.write(f"output/.feedstock-gen/receipts/{'0' * 64}.json", "[]")
@@ -189,3 +189,26 @@ def test_a_large_folder_is_read_once_and_any_write_shows(tmp_path, monkeypatch):
     file.write_bytes(b"x" + bytes(2**25 - 1))
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert Tree(file.parent).digest(cache) != first
+
+
+def test_what_a_script_reads_by_its_absolute_path_counts_and_what_it_writes_does_not(
+    bench, tmp_path
+):
+    read, written = tmp_path / "sdk/version", tmp_path / "notes"
+    bench.recipe("a", f"cat {read.parent}/* >$RESULT || true; echo built >>{written}")
+    bench.build("a")
+    written.unlink()
+    assert bench.build("a")["up_to_date"]
+    read.parent.mkdir()
+    for text in ("one", "two"):
+        read.write_text(text)
+        bench.build("a")
+        assert bench.result("a") == text
+
+
+def test_a_script_that_downloads_is_built_every_time(bench, server):
+    bench.recipe("a", f"/usr/bin/curl -s --noproxy '*' {server.url}/latest >$RESULT")
+    for text in ("one", "two"):
+        server.files["/latest"] = text.encode()
+        assert "a script runs `curl`" in bench.build("a")["said"]
+        assert bench.result("a") == text

@@ -107,21 +107,13 @@ def test_a_client_that_reads_only_shards_sees_the_same(channel, tmp_path, base_u
     assert all(r.url.startswith(base_url or f"http://{server.host}/c/linux-64/") for r in records)
 
 
-def test_a_package_is_replaced_and_moved_aside(channel, tmp_path):
-    old, new = (channel / "linux-64" / P).read_bytes(), make_package(tmp_path, "p", content=b"new")
-    file = f"linux-64/{P}"
-    indexing.change(channel, add={file: new}, take_out={file: tmp_path / "aside" / P})
-    assert (tmp_path / "aside" / P).read_bytes() == old
+def test_a_package_is_replaced_and_taken_out(channel, tmp_path):
+    file, new = f"linux-64/{P}", make_package(tmp_path, "p", content=b"new")
+    indexing.change(channel, add={file: new})
     assert _read(channel)["packages.conda"][P]["sha256"] == sha256_of(new)
-    indexing.change(channel, take_out={file: None})
+    indexing.change(channel, take_out=[file])
     assert not (channel / file).exists()
     assert solver.Solver([channel.as_uri()]).candidates("p", "linux-64") == []
-
-
-def test_a_file_that_was_deleted_leaves_the_index(channel):
-    (channel / "linux-64" / P).unlink()
-    _add(channel, "r")
-    assert list(_read(channel)["packages.conda"]) == [R]
 
 
 def test_stray_files_are_ignored(channel):

@@ -167,3 +167,13 @@ def test_a_channels_token_reaches_no_generated_file(sandbox):
     holders = [path for path, content in sandbox.snapshot().items() if b"hunter2" in content]
     assert holders == ["variants/matrix.yaml"]
     assert "hunter2" not in said
+
+
+def test_a_public_repository_makes_no_licensed_artifacts_unasked(with_every_part):
+    plan = YAML(typ="safe").load(with_every_part.root / WORKFLOW)["jobs"]["plan"]
+    (guard,) = (step for step in plan["steps"] if "public_artifacts" in step.get("run", ""))
+    for private, code in (("true", 0), ("false", 1)):
+        result = subprocess.run(["/bin/bash", "-ec", guard["run"]], env={"PRIVATE": private})
+        assert result.returncode == code
+    set_ci(with_every_part, accept_license=["tensorrt"], public_artifacts=True)
+    assert "public_artifacts" not in _workflow(with_every_part)

@@ -85,7 +85,7 @@ def test_dry_run_touches_nothing(sandbox, tmp_path):
     before = sandbox.snapshot()
     arguments = ("build", "--variant", "cuda130_tensorrt", "--prebuilt", "--python", "3.12")
     result = sandbox.run(*arguments, "--dry-run", "--cache-dir", tmp_path / "cache")
-    assert "onnxruntime-1.32.0-cuda130_tensorrt_py312_h*_200" in result.stdout
+    assert "onnxruntime-1.32.0-cuda130_tensorrt_py312_h*_201" in result.stdout
     assert sandbox.snapshot() == before
     assert not (tmp_path / "cache").exists()
 

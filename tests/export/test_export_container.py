@@ -41,7 +41,8 @@ def test_a_cuda_image_of_a_remote_channel(sandbox):
     channel = "https://user:hunter2@example.invalid/a&b;c"
     install, final, result = _export(sandbox, "--variant", "cuda130_tensorrt", "--channel", channel)
     assert "--channel 'https://example.invalid/a&b;c'" in install
-    assert "'onnxruntime ==1.31.0 cuda130_tensorrt_py*_h*_200'" in install
+    assert "'onnxruntime ==1.31.0 cuda130_tensorrt_py*_h*_201'" in install
+    assert "ORT_DISABLE_TELEMETRY=1" in final
     assert "type=secret" in install
     assert "CONDA_OVERRIDE_CUDA=13.0" in install
     assert "CONDA_OVERRIDE_CUDA" not in final

@@ -102,7 +102,7 @@ def test_unquoted_versions_are_read_as_typed(sandbox):
     sandbox.edit(MATRIX, '["3.10", "3.11", "3.12", "3.13", "3.14"]', "[3.10]")
     sandbox.edit(FEEDSTOCK, 'default: "11.1"', "default: 10.10")
     project = sandbox.load()
-    assert plan_matrix(project).jobs[0].build_string("3.10") == "cuda1210_py310_h*_200"
+    assert plan_matrix(project).jobs[0].build_string("3.10") == "cuda1210_py310_h*_201"
     assert project.variants.python == ("3.10",)
     assert project.recipe().feedstock.releases["1.31.0"].libraries["tensorrt"].default == "10.10"
 

@@ -62,10 +62,10 @@ def test_stock_rattler_build_gives_the_table(rattler_build, platform):
     strings = build_strings(rendered, "onnxruntime")
     assert len(strings) == 20
     assert [string for string in strings if "py310" in string] == [
-        "cpu_py310_h*_0",
-        "cuda129_py310_h*_200",
-        "cuda130_py310_h*_200",
-        "cuda130_tensorrt_py310_h*_200",
+        "cpu_py310_h*_1",
+        "cuda129_py310_h*_201",
+        "cuda130_py310_h*_201",
+        "cuda130_tensorrt_py310_h*_201",
     ]
 
 

@@ -35,7 +35,14 @@ class Sandbox:
 
     @classmethod
     def create(cls, root):
-        for folder in ("variants", "recipes", ".ci_support", ".github", "schemas"):
+        for folder in (
+            "variants",
+            "recipes",
+            ".ci_support",
+            ".github",
+            "schemas",
+            ".feedstock-gen",
+        ):
             if (REPOSITORY / folder).exists():
                 shutil.copytree(REPOSITORY / folder, root / folder)
         return cls(root)

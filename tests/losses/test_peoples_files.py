@@ -51,7 +51,7 @@ def test_an_edit_in_a_generated_file_is_not_lost(own):
 
 def _as_on_windows_and_private(own, path):
     """Makes the file a link to a private one with CRLF line ends, and gives that."""
-    file, real = own.root / path, own.root.parent / "elsewhere.yaml"
+    file, real = own.root / path, own.root / "private.txt"
     real.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
     real.chmod(0o600)
     file.unlink()

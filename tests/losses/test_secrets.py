@@ -8,6 +8,7 @@ from handmade import package
 from workbench import Workbench
 
 from feedstock_gen.build.source_tokens import masked_url
+from feedstock_gen.tools.cache import Cache
 
 TOKEN = "s3cr3tvalue"
 DIGEST = hashlib.sha256(b"x").hexdigest()
@@ -71,3 +72,14 @@ def test_a_licensed_package_is_held_back_from_any_project(bench, tmp_path):
     assert not list(shop.rglob("*.conda"))
     other.call(*command, "--allow-licensed")
     assert len(list(shop.rglob("*.conda"))) == 2
+
+
+@pytest.mark.long
+def test_modules_that_the_script_compiles_hold_no_folder_of_this_machine(bench):
+    bench.edit("variants/matrix.yaml", "./base", "conda-forge")
+    script = "echo 'answer = 42' >$SP_DIR/a.py; $PYTHON -m compileall $SP_DIR/a.py"  # as pip does
+    bench.recipe("a", script, "requirements: {host: [python], run: [python]}")
+    bench.build("a")
+    (compiled,) = bench.unpacked("a").rglob("a.*.pyc")
+    assert b"/opt/feedstock-gen/" in compiled.read_bytes()
+    assert bytes(Cache.at().work) not in compiled.read_bytes()

@@ -34,7 +34,7 @@ def test_what_a_real_wheel_needs_is_read_from_it(sandbox, project):
 
     after = (sandbox.root / FEEDSTOCK).read_text().splitlines()
     removed = [line for line in difflib.ndiff(before, after) if line.startswith("- ")]
-    assert removed == ['- default_release: "1.16.3"']
+    assert removed == ["- build_number: 1", '- default_release: "1.16.3"']
     release = sandbox.load().recipe(prebuilt=True).feedstock.releases["1.23.2"]
     works = {name: need.works for name, need in release.libraries.items()}
     assert works == {"cudnn": ">=9,<10", "tensorrt": ">=10,<11"}
@@ -155,7 +155,7 @@ def test_a_source_is_hashed_and_the_files_form_is_kept(sandbox, tmp_path):
     assert raw.startswith(b"\xef\xbb\xbf")
     assert raw.count(b"\n") == raw.count(b"\r\n")
     kept = set(raw.decode("utf-8-sig").splitlines())
-    assert set(text.splitlines()) - kept == {'default_release: "1.31.0"'}
+    assert set(text.splitlines()) - kept == {'default_release: "1.31.0"', "build_number: 1"}
 
 
 def test_a_dependency_with_a_like_version_keeps_its_hash(sandbox):

@@ -65,6 +65,10 @@ def test_an_unedited_first_project_becomes_a_new_one(first, tmp_path):
     assert "variants/cuda.yaml" in first.run("upgrade", "--check", code=1).stdout
     assert first.snapshot() == before
     first.run("upgrade")
+    # That release kept no hashes, so the generated files may have had edits.
+    (kept,) = first.root.glob(".feedstock-gen/kept/*/recipes/onnxruntime/recipe.yaml")
+    assert kept.read_bytes() == before["recipes/onnxruntime/recipe.yaml"]
+    shutil.rmtree(first.root / ".feedstock-gen/kept")
     init(tmp_path / "new")
     expected = Sandbox(tmp_path / "new").snapshot() | {"output/linux-64/built.conda": b"stays"}
     assert first.snapshot() == expected
@@ -99,7 +103,8 @@ def test_unedited_files_are_refreshed_added_and_removed(small, pristine):
     _handed_out(small, "recipes/example/src/cpu.cpp", None)
     _handed_out(small, "recipes/example/old/helper.sh", "old\n")
     assert sorted(_upgrade(small).values()) == ["added", "refreshed", "removed"]
-    assert small.snapshot() == pristine.snapshot()
+    expected = pristine.snapshot()
+    assert small.snapshot() == expected | {SCRIPT: expected[SCRIPT].replace(b"\n", b"\r\n")}
     assert not (small.root / "recipes/example/old").exists()
 
 

@@ -119,10 +119,10 @@ def releasing(sandbox, output, tmp_path, monkeypatch):
     sandbox.add_tiny_recipe(feedstock="axes: [cuda]\n")
     set_matrix(sandbox, cuda=["none", "12.9", "13.0"])
 
-    def offer(*builds, **index):
+    def offer(*builds, require=True, **index):
         for build in builds:
             make_package(output, "tiny", build=build, **index)
-        options = {"require_gpu_builds": True, "dependencies": Channels(())}
+        options = {"require_gpu_builds": require, "dependencies": Channels(())}
         return _statuses(publish(sandbox.load(), output, tmp_path / "channel", **options))
 
     return offer
@@ -133,6 +133,16 @@ def test_a_release_waits_for_its_gpu_builds_and_other_packages_do_not(releasing,
     held = {f"tiny {build}": "held back" for build in (CPU, CUDA13)}
     assert releasing(CPU, CUDA13) == held | {"p 0": "published"}
     assert releasing(CUDA12)[f"tiny {CPU}"] == "published"
+
+
+def test_by_default_no_user_of_the_channel_is_taken_off_the_gpu(releasing):
+    ours = {"require": None, "info": {"about.json": {"extra": {"feedstock_gen_recipe": "tiny"}}}}
+    assert releasing(CPU, version="0.8", **ours)[f"tiny {CPU}"] == "published"
+    releasing(CUDA12, version="0.9", **ours)
+    assert releasing(CPU, **ours)[f"tiny {CPU}"] == "held back"
+    assert releasing(CUDA13, **ours)[f"tiny {CPU}"] == "published"
+    assert releasing(CPU, version="1.1", **ours)[f"tiny {CPU}"] == "held back"
+    assert releasing(require=False)[f"tiny {CPU}"] == "published"
 
 
 def test_gpu_builds_that_the_channel_has_count(releasing, output):

@@ -15,7 +15,10 @@ report() {
   # An assembler that cannot list the files which it reads (see compile.sh) is judged by the text.
   if [[ -z "${FEEDSTOCK_ASSEMBLER:-}" ]]; then
     joined="$(sed -E '/^# [0-9]/d' "$1" | tr '\n' ' ' | sed -E 's/"[[:space:]]*"//g')"
-    if grep -qaiE 'incbin|\.include(\\t|[[:space:]])*\\?"' <<<"${joined}"; then exit 1; fi
+    # Its own macros could put such a directive together, so a source that defines one counts too.
+    blank='(\\t|[[:space:]])'
+    reads="incbin|\\.include${blank}*\\\\?\"|\\.(macro|irpc?)${blank}+\\w"
+    if grep -qaiE "${reads}" <<<"${joined}"; then exit 1; fi
   fi
   cat "$1"
   { echo "${source_file}" && { grep -aE '^# 1 "[^<].*" 1' "$1" || true; } | cut -d '"' -f 2; } |

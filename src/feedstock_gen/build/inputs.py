@@ -19,7 +19,7 @@ from feedstock_gen.feedstock.outputs import Source
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.tools import git, machine
-from feedstock_gen.tools.fingerprints import Tree
+from feedstock_gen.tools.fingerprints import TooLarge, Tree, stamp_of
 
 # Variables that change what rattler-build solves or links, or how we compile.
 _SETTINGS = ("CONDA_OVERRIDE_", "FEEDSTOCK_TUNING", "LD_RUN_PATH", "QEMU_LD_PREFIX", "QEMU_UNAME")
@@ -75,6 +75,10 @@ class Inputs:
         if scripts.leave_the_recipe:
             self._is_self_contained = False
             self.unknown.append("a script reads above $RECIPE_DIR (list that path under `source`)")
+        if command := scripts.downloader:
+            self.unknown.append(f"a script runs `{command}` (list that download under `source`)")
+        self.named_paths = {path: self._state_of(Path(path)) for path in scripts.absolute_paths}
+        """The state of what scripts name by its absolute path, be it to read it or to write it."""
 
         channels = list(filter(None, map(local_folder, options.all_channels.addresses)))
         self._local_packages = {
@@ -112,6 +116,19 @@ class Inputs:
         self._trees.append(tree)
         # A file's digest is its sha256, which says nothing of its mode.
         return f"{self.digests[tree.root]} {tree.root.stat().st_mode * tree.root.is_file():o}"
+
+    def _state_of(self, path: Path) -> str | None:
+        try:
+            return stamp_of(path, self._is_ours)
+        except TooLarge:
+            self.unknown.append(f"a script names {path}, which has too many files to list")
+        except (OSError, RuntimeError):  # the latter for a loop of links
+            pass
+        return None
+
+    def paths_only_read(self) -> dict[str, str | None]:
+        """Gives those of `named_paths` that are after the build as they were before it."""
+        return {p: was for p, was in self.named_paths.items() if self._state_of(Path(p)) == was}
 
     def _read_named(self, name: str, *, use_gitignore: bool = False) -> str | None:
         """Reads a path as the recipe spells it."""

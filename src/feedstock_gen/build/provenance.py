@@ -109,6 +109,9 @@ def _rewrite(
 
     paths = json.loads(info[_PATHS])
     holders = {p["_path"]: p for p in paths["paths"] if p.get("prefix_placeholder") == prefix}
+    # pip compiles modules in the host prefix. Python corrects that path when it imports them.
+    bytecode = {p["_path"]: p for p in paths["paths"] if p["_path"].endswith(".pyc")}
+    holders |= {n: bytecode[n] for n in repacking.files_holding(package, bytecode, prefix.encode())}
     if holders:
         old, new = prefix.encode(), replacements[prefix].encode()
         for name, sha256 in repacking.replace_in_files(package, holders, old, new).items():

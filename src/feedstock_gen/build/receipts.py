@@ -40,6 +40,7 @@ def write(
     receipt = {
         "dependencies": {platform: sorted(names) for platform, names in dependencies.items()},
         "local_packages": inputs.local_packages(dependencies),
+        "paths": inputs.paths_only_read(),
         "packages": [asdict(p) | {"stamp": _stamp(folder / p.file)} for p in packages],
     }
     write_file(_file(options, inputs), json.dumps(receipt, indent=1).encode())
@@ -69,6 +70,8 @@ def _recorded(job: Job, options: BuildOptions, inputs: Inputs) -> tuple[Package,
     try:
         receipt = json.loads(_file(options, inputs).read_bytes())
         if receipt["local_packages"] != inputs.local_packages(receipt["dependencies"]):
+            return None
+        if not receipt["paths"].items() <= inputs.named_paths.items():
             return None
         indexed = local_records(options.output, job.platform)
         for entry in receipt["packages"]:

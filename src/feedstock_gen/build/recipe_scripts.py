@@ -1,9 +1,9 @@
 """The scripts that a recipe runs: their files, and what they take from outside the recipe."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,13 @@ _OTHER_READING = re.compile(r"\b(env|git|load_from_file)\b\s*[.(\[]")
 _LEAVES_THE_RECIPE = re.compile(
     r"RECIPE_DIR\W{1,8}(\.\.|parent\b)|dirname\W+(os.environ\W+)?RECIPE_DIR"
 )
+_DOWNLOAD = re.compile(
+    r"^[^#\n]*?(?<![\w.=-])((?:curl|wget)(?= .*(?:://|\$))|git (?:clone|fetch|pull)\b)",
+    re.MULTILINE,
+)
+_ABSOLUTE_PATH = re.compile(r"(?:(?<![\w}./])|(?<=-[IL]))(?:/[\w.+@-]+){2,}")
+_NO_FILES = ("/dev/", "/proc/", "/run/", "/sys/")
+_SYSTEM_FOLDERS = ("/etc/", "/lib/", "/lib64/", "/usr/", "/var/")
 
 
 def _lines(script: dict[str, Any]) -> list[str]:
@@ -62,12 +69,34 @@ class Scripts:
             (e for e in expressions if _OTHER_READING.search(NAMED_VARIABLE.sub("", e))), None
         )
 
+    @cached_property
+    def _text(self) -> str:
+        """Has the scripts, their variables, and the shell scripts beside the recipe."""
+        files = sorted({*self.files, *filter(Path.is_file, self._folder.glob("*.sh"))})
+        values = [
+            str(value) for script in self._scripts for value in script.get("env", {}).values()
+        ]
+        return "\n".join([self._inline, *values, *(f.read_text("utf-8", "replace") for f in files)])
+
     @property
     def leave_the_recipe(self) -> bool:
-        """Tells whether one names a path above $RECIPE_DIR, itself or in a script beside it."""
-        files = {*self.files, *filter(Path.is_file, self._folder.glob("*.sh"))}
-        texts = [json.dumps(self._scripts), *(f.read_text("utf-8", "replace") for f in files)]
-        return any(map(_LEAVES_THE_RECIPE.search, texts))
+        """Tells whether one names a path above $RECIPE_DIR."""
+        return bool(_LEAVES_THE_RECIPE.search(self._text))
+
+    @property
+    def downloader(self) -> str | None:
+        """The command with which one downloads something."""
+        return found[1] if (found := _DOWNLOAD.search(self._text)) else None
+
+    @property
+    def absolute_paths(self) -> set[str]:
+        """Leaves out the system's folders, which would take long to read."""
+        return {
+            path
+            for path in _ABSOLUTE_PATH.findall(self._text)
+            if not path.startswith(_NO_FILES)
+            and not (path.startswith(_SYSTEM_FOLDERS) and os.path.isdir(path))
+        }
 
     def failed_checks(self) -> list[Check]:
         """Finds scripts with Windows line ends, which bash takes for a part of the last word."""

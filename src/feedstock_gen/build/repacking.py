@@ -89,6 +89,15 @@ def edit_info(package: Path, edited: Callable[[str, bytes], bytes | None]) -> No
     _rewrite(package, "info", edit)
 
 
+def files_holding(package: Path, names: Collection[str], text: bytes) -> list[str]:
+    """Lists those of the named files, which must be small, that have the text."""
+    if not names:
+        return []
+    with zipfile.ZipFile(package) as archive, _tar_of(archive, "pkg") as tar:
+        files = ((m.name, tar.extractfile(m)) for m in tar if m.isfile() and m.name in names)
+        return [name for name, content in files if content and text in content.read()]
+
+
 def replace_in_files(
     package: Path, names: Collection[str], old: bytes, new: bytes
 ) -> dict[str, str]:

@@ -63,6 +63,11 @@ def workflow_text(project: Project, jobs: Sequence[Job]) -> str:
         job_id=_job_id,
         needs=_needs,
         any_ran=" || ".join(ran),
+        guards_license=not ci.public_artifacts
+        and any(
+            job.recipe in ci.accept_license and project.recipes[job.recipe].feedstock.needs_license
+            for job in jobs
+        ),
         has_needs=any(placed.needs for placed in scheduled),
         light_runner=json.dumps(labels[0] if len(labels) == 1 else labels),
         # Jobs that fill a runner's disk make packages that, taken together, can fill one too.

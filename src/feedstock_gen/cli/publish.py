@@ -27,8 +27,13 @@ SkipExisting = Annotated[
     bool, typer.Option("--skip-existing", help="Pass over a file that is there with other content.")
 ]
 RequireGpuBuilds = Annotated[
-    bool,
-    typer.Option("--require-gpu-builds", help="Hold back a release whose CUDA builds are missing."),
+    bool | None,
+    typer.Option(
+        "--require-gpu-builds/--allow-cpu-only",
+        help="Hold back a release that lacks any of its CUDA builds, or hold back none. By default "
+        "one is held back if it would take the channel's users off the GPU.",
+        show_default=False,
+    ),
 ]
 TrustedPublishing = Annotated[
     bool,
@@ -72,7 +77,7 @@ def publish(
     to: Destination,
     allow_licensed: AllowLicensed = False,
     skip_existing: SkipExisting = False,
-    require_gpu_builds: RequireGpuBuilds = False,
+    require_gpu_builds: RequireGpuBuilds = None,
     trusted_publishing: TrustedPublishing = False,
     no_install_check: NoInstallCheck = False,
     prune: Prune = False,
@@ -122,5 +127,6 @@ def publish(
     if reasons := [f"  {reason}" for reason in sorted(report.incomplete)]:
         raise WorkError(
             "\n".join(["GPU users would get the CPU build:", *reasons]),
-            "Those releases were held back. Build what they lack, and publish again.",
+            "Those releases were held back. Build what they lack, and publish again."
+            + " If that is intended, pass --allow-cpu-only." * (not require_gpu_builds),
         )

@@ -212,7 +212,7 @@ class _Bump:
             edited = [template]
             self.notes.append(
                 f"{template.name} now has the sha256 of {source.url}, so {self.model} no "
-                f"longer builds. {keep_both}"
+                f"longer builds: its hash was {source.sha256}. {keep_both}"
             )
 
         releases = self._with_entry(entry)

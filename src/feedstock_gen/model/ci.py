@@ -90,6 +90,8 @@ class Ci(Data):
     """For the jobs that compile nothing: plan, merge and publish."""
     accept_license: Many[Name] = ()
     """The recipes whose license you accept for CI."""
+    public_artifacts: bool = False
+    """Whether a public repository may build those recipes, though anyone can download artifacts."""
     publish_to: Annotated[str, AfterValidator(_remote_channel)] | None = None
     """Where a tag publishes. If left out, the repository's variable PUBLISH_TO says."""
     trusted_publishing: bool = False

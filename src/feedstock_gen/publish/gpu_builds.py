@@ -6,11 +6,16 @@ The solver prefers the newest version, so such a release moves GPU users to the 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import rattler
+
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.feedstock.job import Job, Selection
 from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.naming import NO_CUDA, python_of_build_string, read_build_string
+
+Entries = Mapping[str, Sequence[Mapping[str, Any]]]
+"""The entries of an index, by subdir."""
 
 
 def _maker(project: Project, package: PackageFile) -> Recipe | None:
@@ -45,14 +50,35 @@ def _lacking(
             yield f"{job.variant.name} for {job.platform}"
 
 
+def _gpu_versions(cpu: PackageFile, entries: Entries) -> list[rattler.Version]:
+    """Lists the versions of the GPU builds that have this package's name, platform and Python."""
+    return [
+        rattler.Version(record["version"])
+        for record in entries[cpu.subdir]
+        if record.get("name") == cpu.name
+        and python_of_build_string(record["build"]) == python_of_build_string(cpu.build)
+        and read_build_string(record["build"]).has_cuda
+    ]
+
+
+def _harms(cpu: PackageFile, before: Entries, after: Entries) -> bool:
+    """Tells whether those who get a GPU build now would get this package."""
+    if not (cpu.recipe and _gpu_versions(cpu, before)):
+        return False
+    return max(_gpu_versions(cpu, after)) < rattler.Version(cpu.version)
+
+
 def incomplete_releases(
     project: Project,
     new: Iterable[PackageFile],
-    usable: Mapping[str, Sequence[Mapping[str, Any]]],
+    usable: Entries,
+    listed: Entries | None = None,
 ) -> dict[PackageFile, str]:
     """Gives the reason for each new package of a recipe's version that lacks a GPU build.
 
     `usable` has, for each subdir, the index entries that users could install after publishing.
+    With `listed`, the entries that the channel has now, a release counts only if it would take
+    the users of one of those off the GPU.
     """
     releases: dict[tuple[str, str], list[PackageFile]] = {}
     for package in new:
@@ -65,6 +91,7 @@ def incomplete_releases(
             lack
             for package in packages
             if read_build_string(package.build).cuda == NO_CUDA
+            if listed is None or _harms(package, listed, usable)
             for lack in _lacking(project, package, jobs, usable[package.subdir])
         }
         if lacking:

@@ -36,7 +36,8 @@ _WITHDRAWN = "the channel has withdrawn this file; raise build_number to ship it
 class PublishOptions:
     allow_licensed: bool = False
     skip_existing: bool = False
-    require_gpu_builds: bool = False
+    require_gpu_builds: bool | None = None
+    """With None, a release is held back only if it would take the channel's users off the GPU."""
     dependencies: Channels | None = None
     """The channels in which users find the dependencies. With None, nothing is solved."""
     recipes: Mapping[str, Recipe] = field(default_factory=dict)
@@ -79,6 +80,10 @@ class _Listing:
     def has(self, package: PackageFile) -> bool:
         entry = self.entries.get(package.file)
         return entry is not None and entry.get("sha256") == package.sha256
+
+    def by_subdir(self, packages: Sequence[PackageFile] = ()) -> dict[str, list[Entry]]:
+        entries = self.entries_with(packages).items()
+        return {s: [e for file, e in entries if file.startswith(f"{s}/")] for s in self.subdirs}
 
     def entries_with(self, packages: Sequence[PackageFile]) -> dict[str, Entry]:
         return self.entries | {package.file: package.info("index.json") for package in packages}
@@ -203,17 +208,19 @@ def _obstacles(
 
 
 def _hold_back_incomplete(
-    project: Project, report: Report, listing: _Listing, obstacles: Mapping[PackageFile, Check]
+    project: Project,
+    report: Report,
+    listing: _Listing,
+    obstacles: Mapping[PackageFile, Check],
+    *,
+    is_strict: bool,
 ) -> None:
     new = report.having("published")
     # The solver passes over a GPU build that cannot be installed, as if it were absent.
     broken = [package for package, check in obstacles.items() if check.status == "warning"]
-    entries = listing.entries_with([package for package in new if package not in broken])
-    usable = {
-        subdir: [entry for file, entry in entries.items() if file.startswith(f"{subdir}/")]
-        for subdir in listing.subdirs
-    }
-    for package, reason in incomplete_releases(project, new, usable).items():
+    usable = listing.by_subdir([package for package in new if package not in broken])
+    listed = None if is_strict else listing.by_subdir()
+    for package, reason in incomplete_releases(project, new, usable, listed).items():
         report.results[package] = replace(
             report.results[package], status="held back", detail=reason
         )
@@ -257,8 +264,8 @@ def publish_packages(
         for package, check in obstacles.items():
             warning = warning_of(check)
             report.results[package] = replace(report.results[package], warning=warning)
-        if options.require_gpu_builds:
-            _hold_back_incomplete(project, report, listing, obstacles)
+        if (is_strict := options.require_gpu_builds) is not False:
+            _hold_back_incomplete(project, report, listing, obstacles, is_strict=bool(is_strict))
         unlisted = [p.file for p in report.having("unchanged") if p.file not in listing.entries]
         destination.add(report.having("published"), unlisted)
     report.results |= {p: Result(p.file, "held back", _LICENSED) for p in licensed}

@@ -17,11 +17,11 @@ _COST_OF_OPENING_BYTES = 2**15
 # A file system's clock ticks coarsely, so a file that is this new could change again unnoticed.
 _SETTLED_NANOSECONDS = 2 * 10**9
 # A link may lead to /usr or a home folder, which would take minutes to list.
-_MOST_FILES_BEHIND_A_LINK = 50_000
+_MOST_FOREIGN_FILES = 50_000
 
 
 class TooLarge(OSError):
-    """A link leads to more files than can be listed on every run."""
+    """A link or a path leads to more files than can be listed on every run."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,13 @@ def _sha256(lines: Iterator[str]) -> str:
     return hashlib.sha256(os.fsencode("\0".join(lines))).hexdigest()
 
 
+def _limited(entries: Iterator[_Entry], path: Path) -> Iterator[_Entry]:
+    for number, entry in enumerate(entries):
+        if number > _MOST_FOREIGN_FILES:
+            raise TooLarge(0, "it leads to too many files", str(path))
+        yield entry
+
+
 def _walk(
     path: Path, name: str, roots: list[Path], is_left_out: Callable[[Path], bool]
 ) -> Iterator[_Entry]:
@@ -63,10 +70,13 @@ def _walk(
         target = path.resolve()
         if not any(map(target.is_relative_to, roots)):
             roots.append(target)
-            for number, entry in enumerate(_walk(target, f"{name}//", roots, is_left_out)):
-                if number > _MOST_FILES_BEHIND_A_LINK:
-                    raise TooLarge(0, "it leads to too many files", str(path))
-                yield entry
+            yield from _limited(_walk(target, f"{name}//", roots, is_left_out), path)
+
+
+def stamp_of(path: Path, is_left_out: Callable[[Path], bool]) -> str:
+    """Gives a text that changes with any write to a file or a folder, and reads no file."""
+    root = path.resolve()
+    return _sha256(e.stamp() for e in _limited(_walk(root, "", [root], is_left_out), path))
 
 
 class Tree:
