@@ -9,6 +9,8 @@ from handmade import install_wheel, package
 
 from feedstock_gen.build.environment_state import Marker
 from feedstock_gen.channels import indexing, solver
+from feedstock_gen.channels.programs import environment_with
+from feedstock_gen.tools.cache import Cache
 
 
 def offer(bench, name, version="1.0", depends=(), files=None):
@@ -122,6 +124,41 @@ def test_what_pip_installed_is_not_overwritten(bench, env):
     bench.recipe("b", "touch $RESULT", "requirements: {run: [extra]}")
     assert "pip uninstall extra" in bench.refusal("b", "--install", env)
     assert not (env / "share/b").exists()
+
+
+def test_a_lost_mode_and_a_damaged_record_are_repaired(bench, env):
+    (env / "share/lib").chmod(0o644)
+    assert install(bench, "a") == {"lib": "repaired"}
+    bench.recipe("b", "touch $RESULT")
+    next(env.glob("conda-meta/a-*.json")).write_text("{")
+    assert install(bench, "b") == {"a": "added", "b": "added"}
+    assert json.loads(next(env.glob("conda-meta/a-*.json")).read_text())["name"] == "a"
+
+
+def test_a_file_that_is_there_is_not_overwritten(bench, env):
+    bench.write("env/share/b", "mine")
+    bench.recipe("b", "echo b >$RESULT; echo b >$PREFIX/share/a")
+    before = type(bench)(env).snapshot()
+    assert "is a file of the package a" in bench.refusal("b", "--install", env)
+    bench.recipe("b", "echo b >$RESULT")
+    assert "is a file of no conda package" in bench.refusal("b", "--install", env)
+    assert type(bench)(env).snapshot() == before
+
+
+@pytest.mark.long
+def test_what_micromamba_installed_is_kept_and_follows_a_move(bench, env, tmp_path):
+    bench.recipe("app", 'echo "$PREFIX" >$RESULT')
+    bench.build("app", "--output-dir", tmp_path / "theirs")
+    tools = environment_with(["micromamba >=2", "ca-certificates"], Cache.at(), print, "linux-64")
+    channels = [f"--channel={path}" for path in (tmp_path / "theirs", bench.root / "base")]
+    command = [tools / "bin/micromamba", "install", "--yes", "--no-rc", "--prefix", env, *channels]
+    subprocess.run([*command, "app"], env={"HOME": str(tmp_path)}, check=True)
+    # Of a remote channel, it records the name alone.
+    (record,) = env.glob("conda-meta/app-*.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"channel": "conda-forge"}))
+    moved = env.rename(bench.root / "moved")
+    assert install(bench, "a", "moved") == {"a": "repaired", "app": "repaired"}
+    assert (moved / "share/app").read_text() == f"{moved}\n"
 
 
 @pytest.mark.long

@@ -8,6 +8,7 @@ from axis_support import PINNING, RECIPE, Feedstock
 from ship_support import WORKFLOW
 from workbench import Workbench
 
+from feedstock_gen.generate.write.generated import RECORD_PATH
 from feedstock_gen.tools import writing
 
 MATRIX = "variants/matrix.yaml"
@@ -25,15 +26,21 @@ def own(new_project, tmp_path):
     return Workbench(shutil.copytree(new_project, tmp_path / "project"))
 
 
-@pytest.mark.parametrize("command", [["render"], ["bump", "example", "1.1.0"], ["upgrade"]])
-def test_a_copy_of_a_generated_file_stays(own, command):
+@pytest.mark.parametrize(
+    ("command", "has_record"),
+    [(["render"], True), (["bump", "example", "1.1.0"], True), (["upgrade"], False)],
+)
+def test_a_copy_of_a_generated_file_stays(own, command, has_record):
+    if not has_record:
+        (own.root / RECORD_PATH).unlink()
     copies = {".github/workflows/nightly.yml": WORKFLOW}
+    copies["recipes/example/toolchain/mine.sh"] = "recipes/example/toolchain/launch.sh"
     config = next(own.root.glob(".ci_support/*.yaml")).relative_to(own.root)
     copies[str(config.with_stem(f"{config.stem}_mine"))] = config
     for copy, original in copies.items():
         shutil.copy(own.root / original, own.root / copy)
     own.call(*command)
-    assert all((own.root / copy).exists() for copy in copies)
+    assert all((own.root / path).exists() for path in (*copies, RECORD_PATH))
 
 
 def test_an_edit_in_a_generated_file_is_not_lost(own):

@@ -44,6 +44,33 @@ def test_a_job_whose_recipe_has_changed_is_held_back_and_other_packages_are_not(
     assert shipped(bench) == ["theirs"]
 
 
+def test_what_else_leaves_a_package_without_its_recipe(bench):
+    bench.recipe("other", "true")
+    bench.recipe("a", "touch $RESULT")
+    bench.build("a")
+    settings = "recipes/a/feedstock.yaml"
+    for change in (
+        (bench.root / "recipes/a/build.sh").unlink,
+        lambda: bench.edit(settings, "'1.0'", "'2.0'"),
+        lambda: bench.edit(settings, "releases:", "build_number: 1\nreleases:"),
+        lambda: shutil.rmtree(bench.root / "recipes/a"),
+    ):
+        change()
+        assert "held back" in publish(bench, code=1)
+        bench.recipe("a", "touch $RESULT")
+    assert shipped(bench) == []
+    publish(bench)
+    assert shipped(bench) == ["a"]
+
+
+def test_skipping_ships_no_new_output_beside_the_old_ones(bench, job):
+    publish(bench)
+    with_outputs(bench, "new", "x", "y", "z")
+    bench.build("a")
+    assert "from another state of the recipe" in publish(bench, "--skip-existing", code=1)
+    assert shipped(bench) == ["x", "y"]
+
+
 def test_half_a_job_and_the_halves_of_two_builds_are_held_back(bench, job):
     (y,) = bench.packages("y-*")
     old = shutil.move(y, bench.root)
@@ -52,8 +79,6 @@ def test_half_a_job_and_the_halves_of_two_builds_are_held_back(bench, job):
     with_outputs(bench, "new", "x", "y")
     bench.build("a")
     shutil.copy(old, y)
-    shutil.rmtree(bench.root / "recipes/a")
-    bench.recipe("another", "true")
     assert "another state of the recipe" in publish(bench, code=1)
     assert shipped(bench) == []
 

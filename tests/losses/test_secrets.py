@@ -19,7 +19,9 @@ def holders(bench):
     return [file.name for file in files if file.is_file() and TOKEN.encode() in file.read_bytes()]
 
 
-@pytest.mark.parametrize("path", [f"/s.txt?private_token={TOKEN}", f"/dl/{TOKEN}/s.txt"])
+@pytest.mark.parametrize(
+    "path", [f"/s.txt?private_token={TOKEN}", f"/dl/{TOKEN}/s.txt", f"/{TOKEN}.txt"]
+)
 def test_a_token_in_a_releases_url(bench, server, path):
     content = path.encode()
     server.files[path] = content
@@ -43,6 +45,26 @@ def test_a_token_that_the_recipe_puts_into_a_url(bench, server, context, spellin
     assert holders(bench) == []
 
 
+def test_a_skipped_source_loses_its_token_and_other_text_stays(bench, server):
+    server.files["/s.txt?download"] = b"x"
+    bench.recipe(
+        "a",
+        "echo Jane Smith download >$RESULT",
+        f"""context: {{author: Jane Smith, word: {TOKEN}, query: 'ids=1,2&t=${{{{ word }}}}'}}
+source:
+  - if: x86_64
+    then: {{url: '{server.url}/s.txt?download', sha256: {DIGEST}}}
+    else: {{url: '{server.url}/s.txt?a=1,2&b={TOKEN}&${{{{ query }}}}', sha256: {DIGEST}}}
+tests:
+  - script: grep '${{{{ author }}}} download' $PREFIX/share/a
+about: {{summary: 'A download by ${{{{ author }}}}'}}""",
+    )
+    bench.build("a")
+    assert holders(bench) == []
+    about = json.loads((bench.unpacked("a") / "info/about.json").read_text())
+    assert about["summary"] == "A download by Jane Smith"
+
+
 @pytest.mark.quick
 @pytest.mark.parametrize(
     ("url", "shown"),
@@ -51,6 +73,14 @@ def test_a_token_that_the_recipe_puts_into_a_url(bench, server, context, spellin
         ("https://example.org/t/word/s.tgz", "https://example.org/t/REDACTED/s.tgz"),
         ("https://example.org/s.tgz?X-Amz-Signature=ab", "https://example.org/s.tgz?REDACTED"),
         ("https://example.org/s.tgz#word", "https://example.org/s.tgz#REDACTED"),
+        ("https://example.org/glpat-xYzAbC_dEfGh/s.tgz", "https://example.org/REDACTED/s.tgz"),
+        ("https://example.org/token/word/s.tgz", "https://example.org/token/REDACTED/s.tgz"),
+        (
+            "https://example.org/k=word/s.tgz;id=word",
+            "https://example.org/k=REDACTED/s.tgz;REDACTED",
+        ),
+        ("https://example.org/Qw7Er5Ty3.tar.gz", "https://example.org/REDACTED.tar.gz"),
+        ("https://example.org/lib2024/TensorRT-10.0rc1.x86_64.tgz",) * 2,
         ("https://example.org/v1.2.3/s.tgz", "https://example.org/v1.2.3/s.tgz"),
         ("ssh://git@example.org/a/b.git", "ssh://git@example.org/a/b.git"),
     ],

@@ -1,7 +1,7 @@
 """`build --install`: brings a job's packages into an environment, and verifies it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +26,7 @@ from feedstock_gen.model.naming import python_of_pin, python_pin
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.versions import major, spec_name, version_key
 from feedstock_gen.tools import machine, process, writing
+from feedstock_gen.tools.files import remove_tree
 from feedstock_gen.verify import gpu
 from feedstock_gen.verify.claims import promises_of
 from feedstock_gen.verify.driver import Settings, examine_prefix
@@ -34,6 +35,7 @@ from feedstock_gen.verify.results import Report
 from feedstock_gen.verify.summary import has_failure
 
 _ANY_CUDA = "99"
+_LEFTOVERS = ("symtest_*-*-*-*-*", ".refprobe-*", "conda-meta/prefix_record_*", "conda-meta/.tmp*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -193,8 +195,10 @@ def _plan(
     return records, changes
 
 
-def _fetch_first(records: dict[str, solver.Record], changes: Sequence[Change]) -> None:
-    """Proves that the new packages can be had, before the installer removes any old one."""
+def _try_first(
+    state: State, records: dict[str, solver.Record], changes: Sequence[Change], own: Collection[str]
+) -> None:
+    """Proves that the new packages can be had and overwrite nothing, before an old one goes."""
     names = {change.name for change in changes} & records.keys()
     if any(records[name].noarch.python for name in names):
         names.add("python")
@@ -206,6 +210,21 @@ def _fetch_first(records: dict[str, solver.Record], changes: Sequence[Change]) -
         except WorkError as error:
             cause = error.message.removeprefix(f"cannot install into {scratch}: ")
             raise WorkError(f"--install: {cause}", NOT_TOUCHED) from None
+        staying = state.packages.keys() - {change.name for change in changes}
+        environment_plan.refuse_to_overwrite_files(state, State(Path(scratch)), own, staying)
+
+
+def _remove_leftovers(state: State) -> None:
+    """Removes the records that cannot be read, and a killed installer's temporary files."""
+    patterns = _LEFTOVERS if state.marker.unfinished else ()
+    for path in (
+        *state.damaged_records,
+        *(p for each in patterns for p in state.prefix.glob(each)),
+    ):
+        if path.is_dir() and not path.is_symlink():
+            remove_tree(path)
+        else:
+            path.unlink()
 
 
 def _apply(
@@ -213,13 +232,11 @@ def _apply(
 ) -> None:
     prefix = state.prefix
     if changes:
-        reporter.step(f"installing {counted(len(changes), 'package')} into {prefix}")
-        if state.packages:
-            _fetch_first(records, changes)
         planned = [f"{name} {record.version} {record.build}" for name, record in records.items()]
         Marker((state.marker.prefix or "") if state.is_moved else str(prefix), planned).write(
             prefix
         )
+        _remove_leftovers(state)
         installer.install(
             list(records.values()),
             prefix,
@@ -264,6 +281,10 @@ def install(session: Session, result: Result, prefix: Path, reporter: Reporter) 
         reporter.step(f"solving {prefix}")
         state = State(prefix)
         records, changes = _plan(session, result, state)
+        if changes:
+            reporter.step(f"installing {counted(len(changes), 'package')} into {prefix}")
+        if changes and state.packages:
+            _try_first(state, records, changes, {output.name for output in job.outputs})
         _apply(state, records, changes, reporter)
         has_gpu_test = _has_gpu_test(session.project, job)
         settings = Settings(

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from feedstock_gen.build.environment_state import State
+from feedstock_gen.build.environment_state import Installed, State
 from feedstock_gen.channels.solver import Record, Unsolvable
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.versions import spec_name
+from feedstock_gen.tools.files import sha256_of
 
 Solve = Callable[[Sequence[str], Sequence[Record]], list[Record]]
 """Takes the specs, and the records to keep where they fit."""
@@ -46,7 +47,7 @@ def solved(
     `rebuilt` names installed packages of which the output channel now has another build.
     """
     before = _by_name(each.record for each in state.packages.values())
-    kept = {*before, *map(spec_name, state.marker.unfinished)} - {*own}
+    kept = {*before, *state.unfinished} - {*own}
 
     def attempt(names: Collection[str], free: Collection[str] = ()) -> dict[str, Record]:
         locked = [record for name, record in before.items() if name not in (*own, *free)]
@@ -80,11 +81,10 @@ def _repair(state: State, name: str, *, is_ours: bool) -> str | None:
         return "its files named the environment's old path"
     if damage := is_ours and state.damage(name):
         return damage
-    return (
-        "it shared its files with the package cache"
-        if is_ours and package.is_linked_to_cache
-        else None
-    )
+    is_of_an_earlier_release = state.marker.prefix is None
+    if (is_ours or is_of_an_earlier_release) and package.is_linked_to_cache:
+        return "it shared its files with the package cache"
+    return None
 
 
 def changes(state: State, after: Mapping[str, Record], needed: Iterable[str]) -> list[Change]:
@@ -122,3 +122,32 @@ def refuse_to_overwrite_wheels(
                 f"{NOT_TOUCHED} Run `{state.prefix}/bin/python -m pip uninstall {wheel.name}` "
                 "first, or name a new folder.",
             )
+
+
+def refuse_to_overwrite_files(
+    state: State, new: State, own: Collection[str], staying: Collection[str]
+) -> None:
+    """`new` has the packages to install. `own` names the job's, and `staying` the unchanged."""
+    owners = {path: each.name for each in state.packages.values() for path in each.listed}
+
+    def in_the_way(package: Installed, path: str) -> str | None:
+        file, owner = state.prefix / path, owners.get(path)
+        if file.is_dir() and not file.is_symlink() and not (new.prefix / path).is_dir():
+            return "a folder"
+        if not file.is_file() or file.suffix == ".pyc" or package.name in state.unfinished:
+            return None
+        # Other people's packages share a path now and then, which any installer lets pass.
+        if owner and not (owner in staying and package.name in own):
+            return None
+        if sha256_of(file) == package.listed[path].sha256:
+            return None
+        return f"a file of the package {owner}" if owner else "a file of no conda package"
+
+    for package in new.packages.values():
+        for path in package.listed:
+            if what := in_the_way(package, path):
+                raise WorkError(
+                    f"--install: {state.prefix / path} is {what}, and {package.name} has a file "
+                    "of that name",
+                    f"{NOT_TOUCHED} Remove that first, or name a new folder.",
+                )

@@ -12,7 +12,6 @@ from typing import Any
 
 import rattler
 
-from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.versions import short, spec_name
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.tools.writing import write_file
@@ -58,13 +57,7 @@ class Installed:
     """One conda package of an environment."""
 
     def __init__(self, file: Path) -> None:
-        try:
-            self.record = rattler.PrefixRecord.from_path(file)
-        except Exception as error:  # py-rattler's errors share no base class
-            raise WorkError(
-                f"--install: {file} is damaged: {error}",
-                "Remove that file. The environment was not touched.",
-            ) from None
+        self.record = rattler.PrefixRecord.from_path(file)
         raw = json.loads(file.read_bytes())
         self.name = self.record.name.normalized
         self.listed = listed_files(raw)
@@ -79,7 +72,10 @@ class Installed:
         return [
             self._prefix / path
             for path, entry in self._entries.items()
-            if entry.get("prefix_placeholder") or "entry_point" in entry.get("path_type", "")
+            if entry.get("prefix_placeholder")
+            or "entry_point" in entry.get("path_type", "")
+            # micromamba records no placeholder.
+            or entry.get("sha256") not in (None, entry.get("sha256_in_prefix", entry.get("sha256")))
         ]
 
     def faults(self) -> Iterator[tuple[str, str]]:
@@ -95,6 +91,8 @@ class Installed:
                     yield path, "changed"
             elif listed.sha256 and not (file.is_file() and sha256_of(file) == listed.sha256):
                 yield path, "changed"
+            elif original.is_file() and original.stat().st_mode & ~file.stat().st_mode & 0o100:
+                yield path, "not executable"
 
     @property
     def is_linked_to_cache(self) -> bool:
@@ -113,7 +111,17 @@ class State:
         self.prefix = prefix
         self.marker = Marker.read(prefix)
         files = sorted(prefix.glob("conda-meta/[!.]*-*-*.json"))
-        self.packages = {each.name: each for each in map(Installed, files)}
+        self.packages: dict[str, Installed] = {}
+        self.damaged_records: list[Path] = []
+        for file in files:
+            try:
+                each = Installed(file)
+                self.packages[each.name] = each
+            except Exception:  # py-rattler's errors share no base class
+                self.damaged_records.append(file)
+        self.unfinished = {file.name.rsplit("-", 2)[0] for file in self.damaged_records}
+        """Names the packages that belong here, and of which only some files may be."""
+        self.unfinished.update(map(spec_name, self.marker.unfinished))
         self.python = python_in(prefix)
 
     @cached_property

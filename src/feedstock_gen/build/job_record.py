@@ -28,6 +28,7 @@ class JobRecord:
     recipe_files: dict[str, str] = field(default_factory=dict)
     """A short hash of each file that people write, by its path in the recipe's folder."""
     release: str = ""
+    build_number: int = 0
 
     @classmethod
     def of(cls, package: PackageFile) -> "JobRecord":
@@ -38,12 +39,20 @@ class JobRecord:
             return cls()
 
     def changed_files(self, recipe: Recipe) -> list[str]:
-        """A file that is gone does not count: the recipe no longer names it, or never did."""
+        # `bump` lowers the number for a new release, which says nothing of this one.
+        is_raised = self.recipe_files and recipe.feedstock.build_number > self.build_number
         return [
             name
             for name, digest in self.recipe_files.items()
-            if _digest(recipe, name, self.release) not in (digest, None)
+            if _digest(recipe, name, self.release) != digest
+            or (is_raised and name == Path(recipe.settings_path).name)
         ]
+
+    def is_of_another_state(self, other: "JobRecord") -> bool:
+        """Tells whether the two were built from different texts of the recipe."""
+        return any(
+            other.recipe_files.get(n, digest) != digest for n, digest in self.recipe_files.items()
+        )
 
 
 def _digest(recipe: Recipe, name: str, release: str) -> str | None:

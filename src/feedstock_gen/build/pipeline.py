@@ -118,17 +118,14 @@ def _deliver(
     reporter.step(f"moving into {options.output}")
     for package in packages:
         sbom.write(workspace.recipe, inputs, workspace.channel / package.file)
-    touched, dependencies = inputs.touched(), _dependencies(workspace, packages)
-    if not touched:
-        # It counts once the channel has these files, so a kill right then costs no second build.
-        receipts.write(options, inputs, packages, dependencies, workspace.channel)
+    # The receipt comes first, so that a kill right after the promotion costs no second build.
+    if touched := inputs.touched():
+        receipts.forget(options, inputs)
+    else:
+        receipts.write(options, inputs, packages, _dependencies(workspace, packages))
     packages, replaced = promotion.promote(workspace, packages, reporter)
     for path in touched:
         reporter.warn(f"{path} changed during the build, so the next `build` runs this job again")
-    if touched:
-        receipts.forget(options, inputs)
-    else:
-        receipts.write(options, inputs, packages, dependencies, options.output)
     return Result(job=workspace.job, packages=packages, replaced=replaced)
 
 
@@ -146,7 +143,7 @@ def run(workspace: Workspace, reporter: Reporter) -> Result:
     inputs = _prepare(workspace, reporter)
     extra = provenance.extra_of(workspace, inputs, reporter)
     secrets = [os.environ.get(name, "") for name in Scripts(workspace.recipe).secrets]
-    secrets += SourceTokens(workspace.recipe).tokens
+    secrets += SourceTokens(workspace.recipe).for_logs
     log_path = workspace.options.output / STATE_FOLDER / "logs" / f"{workspace.job.name}.log"
     log_path.parent.mkdir(parents=True, exist_ok=True)
     with log_path.open("w", encoding="utf-8", buffering=1) as file:

@@ -69,6 +69,7 @@ def extra_of(workspace: Workspace, inputs: Inputs, reporter: Reporter) -> dict[s
         packages=sorted(output.file for output in workspace.recipe.outputs),
         recipe_files=job_record.recipe_files(recipe, job.release, inputs.is_left_out),
         release=job.release,
+        build_number=recipe.feedstock.build_number,
     )
     facts = _facts(workspace, inputs, reporter)
     return {FACT_PREFIX + key: fact for key, fact in facts.items()} | {

@@ -13,7 +13,7 @@ from feedstock_gen.channels.addresses import STATE_FOLDER, local_records
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import WorkError
-from feedstock_gen.tools.files import sha256_of
+from feedstock_gen.tools.fingerprints import Tree
 from feedstock_gen.tools.writing import write_file
 
 
@@ -21,27 +21,21 @@ def _file(options: BuildOptions, inputs: Inputs) -> Path:
     return options.output / STATE_FOLDER / "receipts" / f"{inputs.digest}.json"
 
 
-def _stamp(path: Path) -> list[int]:
-    stat = path.stat()
-    return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-
-
 def write(
     options: BuildOptions,
     inputs: Inputs,
     packages: tuple[Package, ...],
     dependencies: Mapping[str, Collection[str]],
-    folder: Path,
 ) -> None:
-    """Records a build, whose packages are now in `folder`.
+    """Records a build. `dependencies` has each platform's packages that it was built with.
 
-    `dependencies` has each platform's packages that it was built with.
+    The receipt counts only while the output channel has these very packages.
     """
     receipt = {
         "dependencies": {platform: sorted(names) for platform, names in dependencies.items()},
         "local_packages": inputs.local_packages(dependencies),
         "paths": inputs.paths_only_read(),
-        "packages": [asdict(p) | {"stamp": _stamp(folder / p.file)} for p in packages],
+        "packages": list(map(asdict, packages)),
     }
     write_file(_file(options, inputs), json.dumps(receipt, indent=1).encode())
 
@@ -75,14 +69,14 @@ def _recorded(job: Job, options: BuildOptions, inputs: Inputs) -> tuple[Package,
             return None
         indexed = local_records(options.output, job.platform)
         for entry in receipt["packages"]:
-            path, stamp = options.output / entry["file"], entry.pop("stamp")
+            path = options.output / entry["file"]
             checks = {key: tuple(Check(**c) for c in entry[key]) for key in ("tests", "checks")}
             package, record = Package(**entry | checks), indexed[path.name]
             if job.owner_of(path.name):
                 package = replace(package, size=record["size"], sha256=record["sha256"])
             if record["sha256"] != package.sha256:
                 return None
-            if stamp != _stamp(path) and sha256_of(path) != package.sha256:
+            if Tree(path).digest(options.cache) != package.sha256:
                 return None
             packages.append(package)
     except (OSError, ValueError, KeyError, TypeError):

@@ -46,7 +46,8 @@ def install(
 def _record(file: Path) -> solver.Record:
     raw = json.loads(file.read_bytes())
     package = rattler.PackageRecord.from_index_json(file, raw.get("size"), raw.get("sha256"))
-    return rattler.RepoDataRecord(package, raw["fn"], raw["url"], raw["channel"])
+    # micromamba records a channel by its name alone.
+    return rattler.RepoDataRecord(package, raw["fn"], raw["url"], raw["url"].rsplit("/", 2)[0])
 
 
 def _main(prefix: str, folder: str, how: str) -> int:

@@ -15,7 +15,8 @@ from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
     from feedstock_gen.channels.addresses import Channels
-    from feedstock_gen.feedstock.project import Project, Recipe
+    from feedstock_gen.feedstock.project import Project
+    from feedstock_gen.publish.whole_jobs import Recipes
 
 Destination = Annotated[
     str, typer.Option("--to", metavar="CHANNEL", help="A folder, s3://BUCKET/NAME or a server.")
@@ -60,16 +61,18 @@ def _dependencies(project: "Project", extra: list[str] | None) -> "Channels | No
         return None
 
 
-def _own_recipes(project: "Project", start: Path) -> dict[str, "Recipe"]:
+def _recipes(project: "Project", start: Path, folder: Path) -> "Recipes":
     """Leaves out the bundled ones, which may share no more than a name with a package's recipe."""
     from feedstock_gen.feedstock.existing.folder import nearest_root
+    from feedstock_gen.publish.whole_jobs import Recipes
 
     root = nearest_root(start)
-    return {
+    own = {
         name: recipe
         for name, recipe in project.recipes.items()
         if root and recipe.folder in (root / "recipe", root / "recipes" / name)
     }
+    return Recipes(own, project.recipes.keys() if root and folder == root / "output" else None)
 
 
 def publish(
@@ -106,7 +109,7 @@ def publish(
             skip_existing=skip_existing,
             require_gpu_builds=require_gpu_builds,
             dependencies=None if no_install_check else _dependencies(project, channel),
-            recipes=_own_recipes(project, context.obj),
+            recipes=_recipes(project, context.obj, folder),
         )
         report = publish_packages(project, packages, target, reporter, chosen)
     results = list(report.results.values())

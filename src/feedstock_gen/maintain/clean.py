@@ -56,7 +56,8 @@ def _downloads(folder: Path, *, prove: bool) -> Iterator[Path]:
                 yield file
     yield from _named(folder, rf"({_SHA256}|unlisted)\.lock|feedstock-gen-\w{{8}}")
     yield from _named(folder / "hashes", _SHA256)
-    yield from _named(folder / "unlisted", r".*\.(conda|tar\.bz2)(\.partial)?")
+    if (folder / "unlisted.lock").exists():
+        yield from _named(folder / "unlisted", r".*\.(conda|tar\.bz2)(\.partial)?")
 
 
 def _compiler_cache(folder: Path) -> Iterator[Path]:
@@ -69,7 +70,7 @@ def _compiler_cache(folder: Path) -> Iterator[Path]:
         )
         yield from _named(place, r"stats|CACHEDIR\.TAG")
     yield from _named(folder / "lock", r"(auto_cleanup|subdir_[0-9a-f]+)\.lock")
-    yield from _named(folder / "tmp", r"\.cleaned|inode-cache-.*|(cpp_stdout|tmp)\..*")
+    yield from _named(folder / "tmp", r"\.cleaned|inode-cache-.*|cpp_stdout\..*")
 
 
 def _programs(folder: Path) -> Iterator[Path]:

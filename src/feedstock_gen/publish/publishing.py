@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from feedstock_gen.build.installability import warning_of, why_not_installable
+from feedstock_gen.build.job_record import JobRecord
 from feedstock_gen.channels import indexing
 from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.channels.destinations import Destination
 from feedstock_gen.channels.packages import PackageFile, packages_in
 from feedstock_gen.channels.repodata import Entry
-from feedstock_gen.feedstock.project import Project, Recipe
+from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import FeedstockError, InputError, WorkError
+from feedstock_gen.model.naming import python_of_build_string
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.publish import whole_jobs
 from feedstock_gen.publish.gpu_builds import incomplete_releases
@@ -40,8 +43,7 @@ class PublishOptions:
     """With None, a release is held back only if it would take the channel's users off the GPU."""
     dependencies: Channels | None = None
     """The channels in which users find the dependencies. With None, nothing is solved."""
-    recipes: Mapping[str, Recipe] = field(default_factory=dict)
-    """The user's own recipes, which their packages must still match."""
+    recipes: whole_jobs.Recipes = field(default_factory=whole_jobs.Recipes)
 
 
 @dataclass(frozen=True)
@@ -182,6 +184,20 @@ def _refuse_clashes(report: Report, destination: Destination) -> None:
         )
 
 
+def _beside_another_state(report: Report, destination: Destination) -> dict[PackageFile, str]:
+    """Finds the new packages whose skipped sibling the channel has from another recipe text."""
+    faults: dict[PackageFile, str] = {}
+    for skipped in report.having("skipped"):
+        record = JobRecord.of(skipped)
+        if not (siblings := [p for p in report.having("published") if p.file in record.packages]):
+            continue
+        with destination.fetched(skipped.file) as path, suppress(FeedstockError):
+            if path and record.is_of_another_state(JobRecord.of(PackageFile.read(path))):
+                fault = f"the channel has {skipped.file} from another state of the recipe"
+                faults |= dict.fromkeys(siblings, f"{fault}; raise build_number")
+    return faults
+
+
 def _refuse_exposure(
     project: Project, packages: Sequence[PackageFile], destination: Destination
 ) -> None:
@@ -227,8 +243,9 @@ def _hold_back_incomplete(
         report.incomplete.add(reason)
 
 
-def _job(package: PackageFile) -> str:
-    return package.recorded.get("job") or str(package.recipe)
+def _place(package: PackageFile) -> tuple[str, str | None]:
+    """Gives its job and its Python."""
+    return package.recorded.get("job") or str(package.recipe), python_of_build_string(package.build)
 
 
 def publish_packages(
@@ -255,6 +272,8 @@ def publish_packages(
         for package in report.having("skipped"):
             detail = f"{report.results[package].detail}; raise build_number to ship this one"
             report.results[package] = replace(report.results[package], detail=detail)
+        halves = _beside_another_state(report, destination)
+        report.results |= {p: Result(p.file, "held back", fault) for p, fault in halves.items()}
         new = report.having("published")
         _refuse_exposure(project, new, destination)
         obstacles: Mapping[PackageFile, Check] = {}
@@ -270,5 +289,6 @@ def publish_packages(
         destination.add(report.having("published"), unlisted)
     report.results |= {p: Result(p.file, "held back", _LICENSED) for p in licensed}
     report.results |= {p: Result(p.file, "held back", fault) for p, fault in faults.items()}
-    report.to_build = set(map(_job, faults)) - set(map(_job, offered))
+    lacking = set(map(_place, faults)) - set(map(_place, offered)) | set(map(_place, halves))
+    report.to_build = {job for job, _ in lacking}
     return report
