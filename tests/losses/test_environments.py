@@ -10,6 +10,7 @@ from handmade import install_wheel, package
 from feedstock_gen.build.environment_state import Marker
 from feedstock_gen.channels import indexing, solver
 from feedstock_gen.channels.programs import environment_with
+from feedstock_gen.model.errors import WorkError
 from feedstock_gen.tools.cache import Cache
 
 
@@ -172,3 +173,29 @@ def test_an_environment_keeps_its_python(bench):
     assert install(bench, "a") == {}
     subprocess.run([env / "bin/python", "-c", "import a, from_pip"], check=True)
     assert "--python 3.12" in bench.refusal("a", "--python=3.13", "--install", env, code=2)
+
+
+def test_a_project_moves_with_its_environment(bench, env):
+    bench.recipe("b", "touch $RESULT")
+    install(bench, "b")
+    moved = type(bench)(bench.root.rename(bench.root.with_name("elsewhere")))
+    assert install(moved, "b")["a"] == "repaired"
+    assert (moved.root / "env/share/a.path").read_text() == f"{moved.root}/env\n"
+
+
+def test_after_a_failed_fetch_the_cache_gives_no_earlier_build(bench, tmp_path, monkeypatch):
+    monkeypatch.setenv("RATTLER_CACHE_DIR", str(tmp_path / "rattler"))
+    bench.recipe("a", "echo old >$RESULT")
+    install(bench, "a")
+    bench.recipe("a", "echo new >$RESULT")
+    bench.build("a")
+    channels, (file,) = [(bench.root / "output").as_uri()], bench.packages()
+    records = solver.Solver(channels).solve(["a"], "linux-64", solver.virtual_packages())
+    away = file.rename(tmp_path / file.name)
+    with pytest.raises(WorkError):
+        solver.install(records, tmp_path / "failed")
+    away.rename(file)
+
+    bench.recipe("c", "cp $PREFIX/share/a $RESULT", "requirements: {host: [a]}")
+    bench.build("c")
+    assert bench.result("c") == "new"

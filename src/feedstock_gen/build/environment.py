@@ -16,7 +16,7 @@ from feedstock_gen.build.requirements import pinned_specs
 from feedstock_gen.build.results import Result
 from feedstock_gen.build.session import Session
 from feedstock_gen.channels import installer, package_cache, solver
-from feedstock_gen.channels.addresses import local_records
+from feedstock_gen.channels.addresses import local_folder, local_records
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.feedstock.project import Project
@@ -152,15 +152,14 @@ def _specs(
 
 
 def _rebuilt(session: Session, job: Job, state: State) -> set[str]:
-    """Names the installed packages that the output channel has replaced since."""
-    output = session.options.output
-    listed = local_records(output, job.platform).values()
+    """Names the installed packages whose file the output channel has replaced, or has elsewhere."""
+    listed = local_records(session.options.output, job.platform).values()
     names, hashes = {entry["name"] for entry in listed}, {entry.get("sha256") for entry in listed}
     return {
         name
         for name, each in state.packages.items()
-        if name in names and (each.record.sha256 or b"").hex() not in hashes
-        if each.record.url.startswith("file:")
+        if name in names and (file := local_folder(each.record.url))
+        if not file.exists() or (each.record.sha256 or b"").hex() not in hashes
     }
 
 
@@ -200,6 +199,12 @@ def _try_first(
 ) -> None:
     """Proves that the new packages can be had and overwrite nothing, before an old one goes."""
     names = {change.name for change in changes} & records.keys()
+    for name in sorted(names):
+        if (file := local_folder(records[name].url)) and not file.exists():
+            raise WorkError(
+                f"--install: {name} has to be installed again, and {file} is gone",
+                f"{NOT_TOUCHED} Build that package again, or name a new folder.",
+            )
     if any(records[name].noarch.python for name in names):
         names.add("python")
     cache = package_cache.packages(machine.host_platform()).parent

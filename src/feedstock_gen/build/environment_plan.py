@@ -68,7 +68,9 @@ def solved(
                 kept.add(name)
             except Unsolvable:
                 continue
-    if stale := _with_dependencies(own, found).intersection(rebuilt).difference(own):
+    # After a move, any package may have to be installed again from its file.
+    may_change = set(found) if state.is_moved else _with_dependencies(own, found)
+    if stale := may_change.intersection(rebuilt).difference(own):
         found = attempt(kept, stale)
     return found
 

@@ -83,6 +83,7 @@ def build(workspace: Workspace, log: BuildLog, hook: Path, threads: int, keep_go
     }
     env = {"PATH": os.pathsep.join(path), "CPU_COUNT": str(threads)}
     log.reporter.step("solving the build requirements")
+    package_cache.distrust_unhashed(workspace.job.platform)
     _call(workspace, log, f"the build of {workspace.job.name} failed", "build", options, env)
 
 

@@ -7,11 +7,15 @@ its own: in the usual one, it would replace a package while a native build is in
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from feedstock_gen.tools import machine
+
+# What the lock file of an entry holds.
+_REVISION_BYTES, _SHA256_BYTES = 8, 32
 
 
 def cross_root(platform: str) -> Path | None:
@@ -24,6 +28,18 @@ def cross_root(platform: str) -> Path | None:
 def packages(platform: str) -> Path:
     """Returns the folder with the packages that work for `platform` has unpacked."""
     return (cross_root(platform) or _root()) / "pkgs"
+
+
+def distrust_unhashed(platform: str) -> None:
+    """Has rattler unpack again each package whose hash it did not note.
+
+    A fetch that fails or is killed leaves the earlier files there with no hash, and rattler would
+    take them for every later build of that file name. A hash of zeros matches none.
+    """
+    for lock in packages(platform).glob("[!.]*.lock"):
+        with suppress(OSError):
+            if lock.stat().st_size == _REVISION_BYTES:
+                os.truncate(lock, _REVISION_BYTES + _SHA256_BYTES)
 
 
 def view_without(name: str, folder: Path) -> Path:

@@ -301,6 +301,7 @@ def install(
     The packages named in `again` are installed anew, and the cache's copies are checked for that.
     """
     folder = package_cache.packages(platform or machine.host_platform())
+    package_cache.distrust_unhashed(platform or machine.host_platform())
     checked = rattler.ValidationMode.full() if again else rattler.ValidationMode.skip()
     try:
         wait(
