@@ -32,8 +32,8 @@ def refusal(*arguments, **choices):
 
 def test_onnxruntime_has_four_variants_on_each_platform(project):
     jobs = plan_matrix(project, "onnxruntime").jobs
-    strings = ("cpu_py310_h*_0", "cuda129_py310_h*_200", "cuda130_py310_h*_200")
-    strings += ("cuda130_tensorrt_py310_h*_200",)
+    strings = ("cpu_py310_h*_1", "cuda129_py310_h*_201", "cuda130_py310_h*_201")
+    strings += ("cuda130_tensorrt_py310_h*_201",)
     assert [(job.platform, job.build_string("3.10")) for job in jobs] == [
         *itertools.product(PLATFORMS, strings)
     ]
