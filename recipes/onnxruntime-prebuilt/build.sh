@@ -31,6 +31,14 @@ mkdir -p "${SP_DIR}"
 cp -rl unpacked/* "${SP_DIR}/"
 bash "${RECIPE_DIR}/turn_telemetry_off.sh"
 
+# An entry point of rattler-build's would hold the build's prefix, and the whole package would be
+# compressed a second time to take that out.
+cat >"${PREFIX}/bin/onnxruntime_test" <<'END'
+#!/bin/sh
+exec "$(dirname "$(readlink -f "$0")")/python" -m onnxruntime.tools.onnxruntime_test "$@"
+END
+chmod +x "${PREFIX}/bin/onnxruntime_test"
+
 # rattler-build would start one Python for each file, which takes a minute in all.
 # shellcheck disable=SC2154
 if [[ "${build_platform}" == "${target_platform}" ]]; then

@@ -11,11 +11,7 @@ build:
     missing_dso_allowlist:
       - "*"  # the run requirements are not installed for the build; `verify` checks them
   prefix_detection:
-    ignore:
-      - lib/**  # only the entry point in bin/ holds the prefix
-  python:
-    entry_points:
-      - onnxruntime_test = onnxruntime.tools.onnxruntime_test:main
+    ignore: true  # no file holds the prefix
 
 requirements:
   build:

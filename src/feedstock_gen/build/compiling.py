@@ -79,14 +79,14 @@ def _write_toolchain(workspace: Workspace, settings: dict[str, str]) -> Path:
 
     lines = [f"export {name}={shlex.quote(value)}" for name, value in settings.items()]
     lines.append('PATH="${PATH//"${FEEDSTOCK_SETTINGS%/*}/hook:"/}"')
+    # Our Python must not take up the settings that are meant for the recipe's.
+    own = [f"{name}={os.environ.get(name, '')}" for name in ("PYTHONPATH", "PYTHONHOME", "HOME")]
+    python = f"exec env {shlex.join([*own, sys.executable])} -P"
+    if not (workspace.job.compiles or solving.builds_with_own_packages(workspace)):
+        paths = [scripts / "list_ahead.py", workspace.channel / workspace.job.platform]
+        _write_program(folder / "list-ahead", f'{python} {shlex.join(map(str, paths))}/"$1"\n')
     if workspace.options.shard:
-        # Our Python must not take up the settings that are meant for the recipe's.
-        own = [
-            f"{name}={os.environ.get(name, '')}" for name in ("PYTHONPATH", "PYTHONHOME", "HOME")
-        ]
-        _write_program(
-            folder / "python", f'exec env {shlex.join([*own, sys.executable])} -P "$@"\n'
-        )
+        _write_program(folder / "python", f'{python} "$@"\n')
         _write_program(folder / "ninja", (scripts / "ninja.sh").read_text("utf-8"))
         lines.append((scripts / "shard.sh").read_text("utf-8"))
     write_private(folder / "settings.sh", "\n".join(lines) + "\n")

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import tarfile
+from contextlib import suppress
 from pathlib import Path
 
 from rattler.package_streaming import extract
@@ -11,7 +12,7 @@ from rattler.package_streaming import extract
 from feedstock_gen.build import emulation, rattler, suppliers
 from feedstock_gen.build.log import BuildLog, NetworkDown
 from feedstock_gen.build.workspace import Workspace
-from feedstock_gen.channels import indexing, solver
+from feedstock_gen.channels import indexing, installer, package_cache, solver
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.feedstock.outputs import RecipeTest, RenderedOutput
 from feedstock_gen.model.checks import Check
@@ -54,10 +55,26 @@ class PackageTester:
     def _call(
         self, output: RenderedOutput, what: str, index: int | None, placeholders: list[Path]
     ) -> None:
-        package = self.workspace.channel / output.file
-        failure = f"{package.name} failed its {what}, and was not put into the channel"
+        package = PackageFile.read(self.workspace.channel / output.file)
+        failure = f"{output.file_name} failed its {what}, and was not put into the channel"
         channels = [*(folder.as_uri() for folder in placeholders), *self.solver.channels]
-        rattler.test(self.workspace, self.log, failure, package, channels, index)
+        with package_cache.guarding(self._unpack(package)):
+            rattler.test(self.workspace, self.log, failure, package, channels, index)
+
+    def _unpack(self, package: PackageFile) -> set[Path]:
+        """Unpacks the tests' packages where `verify` and `--install` will find them too.
+
+        rattler-build takes them from there, but throws away what it has to unpack itself.
+        """
+        channel, entries = self.workspace.channel.as_uri(), set[Path]()
+        spec = solver.exact_spec(channel, package.name, package.version, package.build)
+        own = self.solver.strict_offers([channel], [spec], self.job.platform)
+        for solution in self.solutions.values():
+            records = [*own, *(r for r in solution.records if r.name.normalized != package.name)]
+            with suppress(WorkError):  # the test meets the same trouble, and reports it
+                installer.unpack(records, self.workspace.root)
+            entries.update(filter(None, map(installer.in_cache, records)))
+        return entries
 
     def _solve_tests(self, output: RenderedOutput, depends: list[str]) -> None:
         """Lets each test's environment have the packages that our solver gives it."""

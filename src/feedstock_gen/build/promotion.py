@@ -16,6 +16,7 @@ from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.naming import python_of_pin
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.tools.files import link_or_copy, sha256_of
+from feedstock_gen.tools.writing import Disposable
 
 _AFTER_THE_VARIANT = re.compile(r"(_py\d+t?)?_h[0-9a-f]{7}_\d+$")
 
@@ -124,7 +125,9 @@ def promote(
     """Gives the packages as the output channel now has them, and the builds that they replace."""
     staged = [PackageFile.read(workspace.channel / package.file) for package in packages]
     with indexing.held(workspace.options.output):
-        added = {new.file: new.path for new in staged if not _stays(workspace, new, reporter)}
+        added: dict[str, Path] = {
+            new.file: Disposable(new.path) for new in staged if not _stays(workspace, new, reporter)
+        }
         replaced = _change(workspace, staged, added)
         promoted = tuple(
             p if p.file in added else replace(p, size=path.stat().st_size, sha256=sha256_of(path))

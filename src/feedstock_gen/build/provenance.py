@@ -102,9 +102,13 @@ def _hashes(package: Path) -> list[str]:
 
 
 def _rewrite(
-    package: Path, extra: Mapping[str, Any], renamed: Mapping[str, str], tokens: SourceTokens
+    workspace: Workspace,
+    package: Path,
+    configuration: dict[str, Any],
+    extra: Mapping[str, Any],
+    renamed: Mapping[str, str],
 ) -> None:
-    configuration = build_record.BuildRecord(package).configuration
+    tokens = SourceTokens(workspace.recipe)
     prefix, replacements = configuration["directories"]["host_prefix"], _replacements(configuration)
     info = read_files(package, [build_record.FILE, _PATHS, _ABOUT])
 
@@ -115,7 +119,8 @@ def _rewrite(
     holders |= {n: bytecode[n] for n in repacking.files_holding(package, bytecode, prefix.encode())}
     if holders:
         old, new = prefix.encode(), replacements[prefix].encode()
-        for name, sha256 in repacking.replace_in_files(package, holders, old, new).items():
+        level = repacking.compression_level(compiles=workspace.job.compiles)
+        for name, sha256 in repacking.replace_in_files(package, holders, old, new, level).items():
             holders[name]["sha256"] = sha256
         info[_PATHS] = json.dumps(paths, indent=2).encode()
 
@@ -139,11 +144,12 @@ def finish(workspace: Workspace, extra: Mapping[str, Any]) -> None:
     """Rewrites each package of the job, in the workspace's channel."""
     paths = {output.file: workspace.channel / output.file for output in workspace.recipe.outputs}
     # In build order, so that an output records the final hashes of those before it.
-    *earlier, last = sorted(paths.values(), key=lambda path: path.stat().st_mtime_ns)
-    renamed, tokens = dict(workspace.access.public_urls), SourceTokens(workspace.recipe)
-    for path in earlier:
-        before = _hashes(path)
-        _rewrite(path, extra, renamed, tokens)
-        renamed |= zip(before, _hashes(path), strict=True)
-    _rewrite(last, extra, renamed, tokens)
+    in_order = sorted(paths.values(), key=lambda path: path.stat().st_mtime_ns)
+    records = {path: build_record.BuildRecord(path) for path in in_order}
+    built_with = {package["fn"] for each in records.values() for _, package in each.resolved()}
+    renamed = dict(workspace.access.public_urls)
+    for path, record in records.items():
+        before = _hashes(path) if path.name in built_with else []
+        _rewrite(workspace, path, record.configuration, extra, renamed)
+        renamed |= zip(before, _hashes(path) if before else [], strict=True)
     indexing.change(workspace.channel, add=paths)

@@ -4,22 +4,26 @@ Builds go through `build_recipes`, which is the program's own code. In 0.73, `ru
 cross build's host for this machine, and runs a staging script again for each package name.
 """
 
+import glob
 import json
 import os
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from feedstock_gen.build import repacking
 from feedstock_gen.build.log import BuildLog
-from feedstock_gen.build.repacking import COMPRESSION_LEVEL
 from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels import package_cache
+from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.channels.programs import environment_with
-from feedstock_gen.tools.files import write_private
+from feedstock_gen.tools.files import sha256_of, write_private
 
 SCRIPTS = Path(__file__).with_name("scripts")
+_LARGE_BYTES = 10**7
 
 
 def _for_repeatable_bytecode(workspace: Workspace) -> dict[str, str]:
@@ -78,7 +82,7 @@ def build(workspace: Workspace, log: BuildLog, hook: Path, threads: int, keep_go
         "no_build_id": True,
         "test": "skip",
         "compression_threads": threads,
-        "package_format": f"conda:{COMPRESSION_LEVEL}",
+        "package_format": f"conda:{repacking.compression_level(compiles=workspace.job.compiles)}",
         "continue_on_failure": keep_going,
     }
     env = {"PATH": os.pathsep.join(path), "CPU_COUNT": str(threads)}
@@ -87,18 +91,33 @@ def build(workspace: Workspace, log: BuildLog, hook: Path, threads: int, keep_go
     _call(workspace, log, f"the build of {workspace.job.name} failed", "build", options, env)
 
 
+def _keep_large_files_from_copies(package: PackageFile, folder: Path) -> None:
+    """Each script test gets a copy of the whole package to work in, beside the one in $PREFIX."""
+    listed = (package.info("paths.json") or {}).get("paths", ())
+    large = (each["_path"] for each in listed if each.get("size_in_bytes", 0) > _LARGE_BYTES)
+    patterns = "".join(f"/{glob.escape(path)}\n" for path in large)
+    with suppress(FileExistsError), (folder / ".condapackageignore").open("x") as file:
+        file.write(patterns)
+
+
 def test(
     workspace: Workspace,
     log: BuildLog,
     failure: str,
-    package: Path,
+    package: PackageFile,
     channels: Sequence[str],
     index: int | None = None,
 ) -> None:
     """Runs one of a package's tests, or all. `failure` opens the error if one fails."""
-    options: dict[str, Any] = {"package": str(package), "channel": workspace.access.urls(channels)}
+    file, stem = package.path, package.path.stem
+    cache = package_cache.view_without(package.name, workspace.root / "test-cache")
+    # The library would copy the file, read it whole into memory and unpack it twice. So it gets
+    # the files that rattler has unpacked from it already, and an archive with only its info/.
+    if package_cache.link_files(stem, package.sha256, cache / "pkgs" / stem):
+        file = cache / file.name
+        repacking.write_without_payload(package.path, file)
+        package_cache.pass_off(cache / "pkgs" / stem, sha256_of(file))
+        _keep_large_files_from_copies(package, cache / "pkgs" / stem)
+    options: dict[str, Any] = {"package": str(file), "channel": workspace.access.urls(channels)}
     options |= {} if index is None else {"index": index}
-    cache = package_cache.view_without(
-        package.name.rsplit("-", 2)[0], workspace.root / "test-cache"
-    )
     _call(workspace, log, failure, "test", options, {"RATTLER_CACHE_DIR": str(cache)})

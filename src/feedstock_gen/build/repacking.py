@@ -16,14 +16,17 @@ from typing import IO
 
 import zstandard
 
-COMPRESSION_LEVEL = 10
-"""GPU code is compressed already, so a higher level would mostly cost time."""
-
 # The recipe's folder and the tests may bring archives and models along.
 _COPIED = ("info/recipe/", "info/tests/")
 _LARGEST_EDITED_BYTES = 2**24
 
 _Edit = Callable[[tarfile.TarInfo, IO[bytes]], IO[bytes] | None]
+
+
+def compression_level(*, compiles: bool) -> int:
+    """Above 10, zstd gains little on GPU code. Where nothing is compiled, even 10 is most of a
+    job's time, and 3 takes a fifth of that for a package that is still smaller than its wheel."""
+    return 10 if compiles else 3
 
 
 @contextmanager
@@ -36,9 +39,9 @@ def _tar_of(archive: zipfile.ZipFile, part: str) -> Iterator[tarfile.TarFile]:
         yield tar
 
 
-def _copy_tar(tar: tarfile.TarFile, target: IO[bytes], edit: _Edit) -> None:
+def _copy_tar(tar: tarfile.TarFile, target: IO[bytes], edit: _Edit, level: int) -> None:
     # One thread: with more, zstd holds 60 MB or more of buffers for each.
-    compressor = zstandard.ZstdCompressor(COMPRESSION_LEVEL)
+    compressor = zstandard.ZstdCompressor(level)
     with (
         compressor.stream_writer(target, closefd=False) as stream,
         tarfile.open(fileobj=stream, mode="w|", format=tarfile.GNU_FORMAT) as new,
@@ -53,7 +56,7 @@ def _copy_tar(tar: tarfile.TarFile, target: IO[bytes], edit: _Edit) -> None:
                 new.addfile(header)
 
 
-def _rewrite(package: Path, part: str, edit: _Edit) -> None:
+def _rewrite(package: Path, part: str, edit: _Edit, level: int) -> None:
     """Passes each file of the part `pkg` or `info` through `edit`, and copies the rest."""
     rewritten = package.with_name(f".{package.name}")
     with (
@@ -62,7 +65,7 @@ def _rewrite(package: Path, part: str, edit: _Edit) -> None:
         tempfile.TemporaryFile(dir=package.parent) as edited,
     ):
         with _tar_of(archive, part) as tar:
-            _copy_tar(tar, edited, edit)
+            _copy_tar(tar, edited, edit, level)
         for member in archive.infolist():
             is_edited = member.filename.startswith(f"{part}-")
             header = zipfile.ZipInfo(member.filename, member.date_time)
@@ -86,7 +89,15 @@ def edit_info(package: Path, edited: Callable[[str, bytes], bytes | None]) -> No
         header.size = len(new)
         return io.BytesIO(new)
 
-    _rewrite(package, "info", edit)
+    _rewrite(package, "info", edit, compression_level(compiles=True))
+
+
+def write_without_payload(package: Path, target: Path) -> None:
+    """Writes a copy that has the package's info/ and none of its other files."""
+    no_files = zstandard.compress(bytes(tarfile.RECORDSIZE))
+    with zipfile.ZipFile(package) as archive, zipfile.ZipFile(target, "w") as new:
+        for name in archive.namelist():
+            new.writestr(name, no_files if name.startswith("pkg-") else archive.read(name))
 
 
 def files_holding(package: Path, names: Collection[str], text: bytes) -> list[str]:
@@ -99,7 +110,7 @@ def files_holding(package: Path, names: Collection[str], text: bytes) -> list[st
 
 
 def replace_in_files(
-    package: Path, names: Collection[str], old: bytes, new: bytes
+    package: Path, names: Collection[str], old: bytes, new: bytes, level: int
 ) -> dict[str, str]:
     """Swaps two strings of one length in the named files, and gives the files' new sha256."""
     digests = {}
@@ -119,5 +130,5 @@ def replace_in_files(
         file.seek(0)
         return file
 
-    _rewrite(package, "pkg", edit)
+    _rewrite(package, "pkg", edit, level)
     return digests

@@ -31,6 +31,17 @@ def lend_packages(workspace: Workspace) -> None:
         access.lend(missed, outputs, workspace.channel)
 
 
+def builds_with_own_packages(workspace: Workspace) -> bool:
+    """Tells whether one of the job's packages may go into a build or host environment."""
+    session, job, outputs = workspace.session, workspace.job, workspace.recipe.outputs
+    own = {output.name for output in outputs}
+    for each in requirements_of(session, job, "build", "host"):
+        solution = session.solve(job, each.specs, each.platform)
+        if solution.cause or any(record.name.normalized in own for record in solution.records):
+            return True
+    return any(own & output.named_in("build", "host") for output in outputs)
+
+
 def _conflicts(workspace: Workspace, solver: Solver) -> Iterator[str]:
     session, job, outputs = workspace.session, workspace.job, workspace.recipe.outputs
     made = {output.name for output in outputs if (workspace.channel / output.file).exists()}

@@ -6,6 +6,7 @@ from pathlib import Path
 from feedstock_gen.build import installability
 from feedstock_gen.build.results import Package
 from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.channels import package_cache
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.errors import InputError, WorkError
@@ -34,8 +35,14 @@ def verified(
         say=reporter.step,
     )
     files = [workspace.channel / package.file for package in packages]
+    unpacked = {
+        file: folder
+        for file, package in zip(files, packages, strict=True)
+        for folder in [workspace.root / "unpacked-for-verify" / file.stem]
+        if package_cache.link_files(file.stem, package.sha256, folder)
+    }
     try:
-        reports = verify_files(settings, files, workspace.root)
+        reports = verify_files(settings, files, workspace.root, unpacked)
     except InputError as refusal:
         raise WorkError(refusal.message, "Nothing was put into the channel.") from None
     if failures := [

@@ -5,14 +5,16 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import rattler
 
-from feedstock_gen.channels import solver
+from feedstock_gen.channels import package_cache, solver
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.tools import process
+
+_WORTH_UNPACKING_BYTES = 10**7
 
 
 def install(
@@ -41,6 +43,22 @@ def install(
         code = process.stream(command, take, env={"FEEDSTOCK_WORK_FOLDER": str(prefix)})
     if code:
         raise WorkError("\n".join(said).strip()[-1000:] or f"cannot install into {prefix}")
+
+
+def in_cache(record: solver.Record) -> Path | None:
+    """Gives the folder in which rattler has this very package unpacked."""
+    stem = f"{record.name.normalized}-{record.version}-{record.build}"
+    return package_cache.unpacked(stem, (record.sha256 or b"").hex())
+
+
+def unpack(records: Sequence[solver.Record], scratch: Path) -> None:
+    """Brings an environment's packages into rattler's cache, unless little of it is missing."""
+    lacking = [record for record in records if not in_cache(record)]
+    if sum(record.size or 0 for record in lacking) >= _WORTH_UNPACKING_BYTES:
+        # rattler fills its cache only as it installs, and a noarch package needs the Python.
+        python = [r for r in records if r.name.normalized == "python" and r not in lacking]
+        with tempfile.TemporaryDirectory(dir=scratch) as prefix:
+            install([*lacking, *python], Path(prefix))
 
 
 def _record(file: Path) -> solver.Record:

@@ -5,9 +5,11 @@ packages (`_openmp_mutex`) have the same three on each. So work for another plat
 its own: in the usual one, it would replace a package while a native build is installing it.
 """
 
+import fcntl
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -56,6 +58,57 @@ def view_without(name: str, folder: Path) -> Path:
         if entry.name.rsplit("-", 2)[0] != name:
             (folder / "pkgs" / entry.name).symlink_to(entry)
     return folder
+
+
+def _lock_of(entry: Path) -> Path:
+    return entry.with_name(f"{entry.name}.lock")
+
+
+def unpacked(stem: str, sha256: str) -> Path | None:
+    """Gives the folder of the package `NAME-VERSION-BUILD`, if it is of the file with this hash."""
+    entry = _root() / "pkgs" / stem
+    with suppress(OSError):
+        if _lock_of(entry).read_bytes()[_REVISION_BYTES:].hex() == sha256 and entry.is_dir():
+            return entry
+    return None
+
+
+def link_files(stem: str, sha256: str, target: Path) -> bool:
+    """Makes `target` a copy of an unpacked package, of hard links, that no other build replaces."""
+    try:
+        # rattler holds this lock while it changes the cache.
+        with (_root() / "pkgs" / ".cache.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH)
+            if entry := unpacked(stem, sha256):
+                shutil.copytree(entry, target, symlinks=True, copy_function=os.link)
+    except OSError:  # another file system, or one without hard links
+        shutil.rmtree(target, ignore_errors=True)
+    return target.exists()
+
+
+def pass_off(entry: Path, sha256: str) -> None:
+    """Has rattler take the folder `entry`, of a private cache, for the file with this hash."""
+    _lock_of(entry).write_bytes(bytes(_REVISION_BYTES) + bytes.fromhex(sha256))
+
+
+def _stamps(entry: Path) -> set[tuple[Path, int, int, int]]:
+    files = (Path(folder, name) for folder, _, names in os.walk(entry) for name in names)
+    with suppress(FileNotFoundError):  # another build is replacing it
+        return {(f, s.st_mtime_ns, s.st_size, s.st_mode) for f in files for s in [f.lstat()]}
+    return set()
+
+
+@contextmanager
+def guarding(entries: Iterable[Path]) -> Iterator[None]:
+    """Has rattler unpack again each package that a test edits through its hard links."""
+    before = {entry: _stamps(entry) for entry in entries}
+    try:
+        yield
+    finally:
+        for entry in (entry for entry, stamps in before.items() if not stamps <= _stamps(entry)):
+            with suppress(OSError), _lock_of(entry).open("r+b") as lock:
+                lock.seek(_REVISION_BYTES)
+                lock.write(bytes(_SHA256_BYTES))
 
 
 def _root() -> Path:

@@ -102,15 +102,18 @@ class RenderedOutput:
     def tests(self) -> list[RecipeTest]:
         return [_test(raw, self.recipe.get("context", {})) for raw in self.recipe.get("tests", ())]
 
-    @cached_property
-    def requirements(self) -> frozenset[str]:
-        """The names under `build`, `host` and `run` in any of its parts."""
+    def named_in(self, *kinds: str) -> frozenset[str]:
+        """Gives the names under these kinds of requirements, in any of its parts."""
         return frozenset(
             _name_of(spec)
             for part in self.parts
-            for kind in ("build", "host", "run")
+            for kind in kinds
             for spec in part.get("requirements", {}).get(kind, ())
         )
+
+    @cached_property
+    def requirements(self) -> frozenset[str]:
+        return self.named_in("build", "host", "run")
 
     def specs(self, kind: str) -> list[tuple[str, ...]]:
         """Gives each part's `build`, `host` or `run` specs, with the variant's versions.

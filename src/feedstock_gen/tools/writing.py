@@ -13,7 +13,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PosixPath
 from typing import TypedDict
 
 from feedstock_gen.tools.files import PARTIAL, sha256_of, uninterrupted
@@ -28,6 +28,10 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+
+
+class Disposable(PosixPath):
+    """A file that is about to be deleted, so that a hard link to it is as good as a copy."""
 
 
 class _Journal(TypedDict):
@@ -70,6 +74,9 @@ def _write_partial(path: Path, content: bytes | Path | None) -> None:
     mode = 0o600 if path.exists() else 0o777 if is_program else 0o666
     try:
         partial.unlink(missing_ok=True)
+        if isinstance(content, Disposable) and not path.exists():
+            with suppress(OSError):  # another file system, or one without hard links
+                return partial.hardlink_to(content)
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if isinstance(content, Path):
                 with content.open("rb") as source:

@@ -1,7 +1,7 @@
 """Reads a .conda or .tar.bz2 in one pass, and refuses what is no sound package.
 
 Nothing is unpacked under its own name. An ELF file needs random access, so one at a time is
-copied to a nameless file in the scratch folder.
+copied to a nameless file in the scratch folder, unless the caller has the package unpacked.
 """
 
 import bz2
@@ -88,8 +88,10 @@ class _Forward:
 
 
 class _Reader:
-    def __init__(self, limit: int, spool: IO[bytes], hasher: ThreadPoolExecutor) -> None:
-        self.limit, self.spool, self.hasher = limit, spool, hasher
+    def __init__(
+        self, limit: int, spool: IO[bytes], hasher: ThreadPoolExecutor, folder: Path | None
+    ) -> None:
+        self.limit, self.spool, self.hasher, self.folder = limit, spool, hasher, folder
         self.unpacked = self.count = 0
         self.members: dict[str, Member] = {}
         self.metadata: dict[str, bytes] = {}
@@ -122,12 +124,15 @@ class _Reader:
                 if hashing:
                     hashing.result()
                 hashing = self.hasher.submit(digest.update, chunk)
-            if is_elf:
+            if is_elf and not self.folder:
                 self.spool.write(chunk)
         if hashing:
             hashing.result()
         facts = None
-        if is_elf:
+        if is_elf and self.folder:
+            with (self.folder / name).open("rb") as stream:
+                facts = elf.read_elf(stream)
+        elif is_elf:
             facts = elf.read_elf(self.spool)
             self.spool.seek(0)
             self.spool.truncate()
@@ -232,14 +237,15 @@ def _inside(name: str) -> str:
     return "/".join(parts)
 
 
-def read_archive(path: Path, scratch: Path) -> Package:
+def read_archive(path: Path, scratch: Path, unpacked: Path | None = None) -> Package:
+    """`unpacked` is a folder into which this very file has been unpacked."""
     if not path.is_file():
         raise InputError(f"{path} is not a file", "Give a package or a channel folder.")
     if not path.name.endswith(SUFFIXES):
         raise InputError(f"{path} is no conda package", "Give a .conda or .tar.bz2 file.")
     scratch.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=scratch) as spool, ThreadPoolExecutor(1) as hasher:
-        reader = _Reader(unpack_limit(path.stat().st_size), spool, hasher)
+        reader = _Reader(unpack_limit(path.stat().st_size), spool, hasher, unpacked)
         try:
             reader.read(path)
             return reader.package(path)

@@ -1,7 +1,7 @@
 """Runs on each package the checks that were asked for and that this machine allows."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -205,16 +205,22 @@ def _scratch(parent: Path) -> Iterator[Path]:
 
 
 def verify_files(
-    settings: Settings, targets: Sequence[Path], work: Path | None = None
+    settings: Settings,
+    targets: Sequence[Path],
+    work: Path | None = None,
+    unpacked: Mapping[Path, Path] | None = None,
 ) -> list[Report]:
-    """Reports on each package, and then on each platform of each channel folder."""
+    """Reports on each package, and then on each platform of each channel folder.
+
+    `unpacked` has the folder of each file that has been unpacked already.
+    """
     folders = {target: packages_in(target) for target in targets if target.is_dir()}
     files = dict.fromkeys(file for target in targets for file in folders.get(target, [target]))
     with _scratch(work or settings.cache.work) as scratch:
         packages = []
         for file in files:
             settings.say(f"reading {file}")
-            packages.append(read_archive(file, scratch))
+            packages.append(read_archive(file, scratch, (unpacked or {}).get(file)))
         # A package's dependencies may lie beside it, in the channel that it is in.
         beside = [file.resolve().parent.parent for file in files]
         run = _Run(settings, packages, Environments(packages, settings.solver, scratch, beside))

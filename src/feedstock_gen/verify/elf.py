@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -122,6 +123,8 @@ def _glibc_needed(file: ELFFile) -> str | None:
 
 def _read(stream: IO[bytes]) -> Elf | None:
     file = ELFFile(stream)
+    # pyelftools parses every section again for each question.
+    file.get_section = cache(file.get_section)  # type: ignore[method-assign]
     machine = file["e_machine"]
     if (machine not in _PLATFORMS and file["e_type"] == "ET_REL") or machine == "EM_CUDA":
         return None

@@ -12,6 +12,9 @@ status=$?
 if ((status)); then
   echo "The script failed with status ${status}"
 else
+  if [[ -x "${toolchain}/list-ahead" && -n "${PKG_BUILD_STRING:-}" ]]; then
+    "${toolchain}/list-ahead" "${PKG_NAME}-${PKG_VERSION}-${PKG_BUILD_STRING}.conda"
+  fi
   echo "feedstock-gen: packaging ${PKG_NAME:-the staging output}"
 fi
 exit "${status}"
