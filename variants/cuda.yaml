@@ -160,6 +160,24 @@ architectures:
 
 # No recipe here packages cuDNN. It is listed so that `bump` reads which one a wheel links, and so
 # that --for knows its oldest GPU. The limits are those of NVIDIA's support matrices, second-hand.
+# What `export requirements` pins beside ONNX Runtime and TensorRT. The CUDA libraries are those that
+# NVIDIA's wheel `cuda-toolkit` names. cuDNN 9.10 is the last that serves a V100.
+cuda_wheels:
+  - cuda: "11"
+    source: cuda-toolkit 11.8.0
+    pins: [nvidia-cuda-runtime-cu11==11.8.89, nvidia-cuda-nvrtc-cu11==11.8.89,
+      nvidia-cublas-cu11==11.11.3.6, nvidia-cufft-cu11==10.9.0.58, nvidia-curand-cu11==10.3.0.86,
+      nvidia-cudnn-cu11==8.9.6.50]
+  - cuda: "12"
+    source: cuda-toolkit 12.9.1
+    pins: [nvidia-cuda-runtime-cu12==12.9.79, nvidia-cuda-nvrtc-cu12==12.9.86,
+      nvidia-cublas-cu12==12.9.1.4, nvidia-cufft-cu12==11.4.1.4, nvidia-curand-cu12==10.3.10.19,
+      nvidia-cudnn-cu12==9.10.2.21]
+  - cuda: "13"
+    source: cuda-toolkit 13.0.2
+    pins: [nvidia-cuda-runtime==13.0.96, nvidia-cuda-nvrtc==13.0.88, nvidia-cublas==13.1.0.3,
+      nvidia-cufft==12.0.0.61, nvidia-curand==10.4.0.35, nvidia-cudnn-cu13==9.14.0.64]
+
 libraries:
   cudnn:
     title: cuDNN

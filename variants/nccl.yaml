@@ -4,6 +4,7 @@
 # The source hashes are those of conda-forge/nccl-feedstock's history, and none was confirmed by
 # a download here. `built_for_cuda` is what conda-forge built; another CUDA of the same major is
 # tried with a warning. The wheels' hashes are the package index's.
+# Each `kernels` was read from its wheel.
 format: 1
 
 libraries:
@@ -67,12 +68,18 @@ libraries:
           - project: nvidia-nccl-cu12
             version: "2.27.7"
             cuda: ">=12,<13"
+            kernels:
+              linux-64: {machine_code: [50, 60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [50, 60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
             files:
               nvidia_nccl_cu12-2.27.7-py3-none-manylinux2014_aarch64.manylinux_2_17_aarch64.whl: 4617839f3bb730c3845bf9adf92dbe0e009bc53ca5022ed941f2e23fb76e6f17
               nvidia_nccl_cu12-2.27.7-py3-none-manylinux2014_x86_64.manylinux_2_17_x86_64.whl: de5ba5562f08029a19cb1cd659404b18411ed0d6c90ac5f52f30bf99ad5809aa
           - project: nvidia-nccl-cu13
             version: "2.27.7"
             cuda: ">=13,<14"
+            kernels:
+              linux-64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
             files:
               nvidia_nccl_cu13-2.27.7-py3-none-manylinux2014_aarch64.manylinux_2_17_aarch64.whl: 5e3cc863e52bf9dd1e3ab1941bddb414098f489ae7342f6b3a274602303da123
               nvidia_nccl_cu13-2.27.7-py3-none-manylinux2014_x86_64.manylinux_2_17_x86_64.whl: b28a524abd8389b76a4a3f133c76a7aaa7005e47fcaa9d9603b90103927a3f93
@@ -95,12 +102,18 @@ libraries:
           - project: nvidia-nccl-cu12
             version: "2.28.9"
             cuda: ">=12,<13"
+            kernels:
+              linux-64: {machine_code: [60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
             files:
               nvidia_nccl_cu12-2.28.9-py3-none-manylinux_2_18_aarch64.whl: 50a36e01c4a090b9f9c47d92cec54964de6b9fcb3362d0e19b8ffc6323c21b60
               nvidia_nccl_cu12-2.28.9-py3-none-manylinux_2_18_x86_64.whl: 485776daa8447da5da39681af455aa3b2c2586ddcf4af8772495e7c532c7e5ab
           - project: nvidia-nccl-cu13
             version: "2.28.9"
             cuda: ">=13,<14"
+            kernels:
+              linux-64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
             files:
               nvidia_nccl_cu13-2.28.9-py3-none-manylinux_2_18_aarch64.whl: 01c873ba1626b54caa12272ed228dc5b2781545e0ae8ba3f432a8ef1c6d78643
               nvidia_nccl_cu13-2.28.9-py3-none-manylinux_2_18_x86_64.whl: e4553a30f34195f3fa1da02a6da3d6337d28f2003943aa0a3d247bbc25fefc42
@@ -123,12 +136,18 @@ libraries:
           - project: nvidia-nccl-cu12
             version: "2.29.7"
             cuda: ">=12,<13"
+            kernels:
+              linux-64: {machine_code: [60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
             files:
               nvidia_nccl_cu12-2.29.7-py3-none-manylinux_2_18_aarch64.whl: 0cf032ee22b560447daf0456108a75e32bd74a4de6c6b64725637a359fa48cd8
               nvidia_nccl_cu12-2.29.7-py3-none-manylinux_2_18_x86_64.whl: ecd0a012051abc20c1aa87328841efa8cade3ced65803046e38c2f03c0891fea
           - project: nvidia-nccl-cu13
             version: "2.29.7"
             cuda: ">=13,<14"
+            kernels:
+              linux-64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
             files:
               nvidia_nccl_cu13-2.29.7-py3-none-manylinux_2_18_aarch64.whl: 674a12383e3c38a1bcccae7d4f3633b37852230b6047883cb2f4c2d1b36d9bf5
               nvidia_nccl_cu13-2.29.7-py3-none-manylinux_2_18_x86_64.whl: edd81538446786ec3b73972543e53bb43bcaf0bfc8ef76cb679fcc390ffe136d
@@ -146,12 +165,18 @@ libraries:
           - project: nvidia-nccl-cu12
             version: "2.30.4"
             cuda: ">=12,<13"
+            kernels:
+              linux-64: {machine_code: [60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
             files:
               nvidia_nccl_cu12-2.30.4-py3-none-manylinux_2_18_aarch64.whl: 606fa9aa9215c00367d060188eb1a5bbd28396aff5e11b9200d99d1a6ab79a71
               nvidia_nccl_cu12-2.30.4-py3-none-manylinux_2_18_x86_64.whl: 040974b261edec4b8b793e59e92ab7176fe4ab4bc61b800f9f3bfaeec2d436f3
           - project: nvidia-nccl-cu13
             version: "2.30.4"
             cuda: ">=13,<14"
+            kernels:
+              linux-64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
             files:
               nvidia_nccl_cu13-2.30.4-py3-none-manylinux_2_18_aarch64.whl: e99308a3a89fba78918d50886e81072a6c8b0b4199feb02c3903e63713a6525a
               nvidia_nccl_cu13-2.30.4-py3-none-manylinux_2_18_x86_64.whl: 534dbf3058cadb625f08ab0d17f1dffad3b961a2bfa360d66633fcf21be53f57
@@ -163,12 +188,18 @@ libraries:
           - project: nvidia-nccl-cu12
             version: "2.31.2"
             cuda: ">=12,<13"
+            kernels:
+              linux-64: {machine_code: [60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [60, 61, 70, 80, 90, 100, 100f, 120], ptx: [120]}
             files:
               nvidia_nccl_cu12-2.31.2-py3-none-manylinux_2_18_aarch64.whl: f208de397e431631eab0eca946444404a495d43a007535baa333d7de9e510ca2
               nvidia_nccl_cu12-2.31.2-py3-none-manylinux_2_18_x86_64.whl: f9b1dc3c2a7e20176054144ebb3b32fea83b40402ee5d7ac7045cd11ecc956c0
           - project: nvidia-nccl-cu13
             version: "2.31.2"
             cuda: ">=13,<14"
+            kernels:
+              linux-64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
+              linux-aarch64: {machine_code: [75, 80, 90, 100, 100f, 110, 120], ptx: [120]}
             files:
               nvidia_nccl_cu13-2.31.2-py3-none-manylinux_2_18_aarch64.whl: b5563f8e2534f363d93ace022670ba016d3717e190ac4eba564d05fbbe8495b1
               nvidia_nccl_cu13-2.31.2-py3-none-manylinux_2_18_x86_64.whl: 0bcaf0308854cb55fcc35af72e2c83143f3b71e65a4e865e2c586b1cdcdb5ae0

@@ -121,6 +121,7 @@ jobs:
           RECIPE: ${{ matrix.recipe }}
           PLATFORM: ${{ matrix.platform }}
           VARIANT: ${{ matrix.variant }}
+          OPTIONS: ${{ matrix.options }}
           SHARD: ${{ matrix.shard }}
           ACCEPT_LICENSE: ${{ matrix.accept_license }}
           CCACHE_DIR: ${{ runner.temp }}/cache/ccache
@@ -130,7 +131,8 @@ jobs:
           mkdir -p "$RUNNER_TEMP/reports" "$RUNNER_TEMP/cache/ccache"
           # ccache touches each file that it uses, so those are newer than this one.
           touch "$RUNNER_TEMP/started"
-          options=(--platform "$PLATFORM" --variant "$VARIANT" --cache-dir "$RUNNER_TEMP/cache")
+          read -ra options <<<"$OPTIONS"
+          options+=(--platform "$PLATFORM" --variant "$VARIANT" --cache-dir "$RUNNER_TEMP/cache")
           if [[ -n "$SHARD" ]]; then options+=(--shard "$SHARD"); fi
           if [[ -z "$SHARD" ]]; then options+=(--require-tests); fi
           if [[ "$ACCEPT_LICENSE" == true ]]; then options+=(--accept-license); fi
@@ -258,6 +260,7 @@ jobs:
           RECIPE: ${{ matrix.recipe }}
           PLATFORM: ${{ matrix.platform }}
           VARIANT: ${{ matrix.variant }}
+          OPTIONS: ${{ matrix.options }}
           SHARD: ${{ matrix.shard }}
           ACCEPT_LICENSE: ${{ matrix.accept_license }}
           CCACHE_DIR: ${{ runner.temp }}/cache/ccache
@@ -267,7 +270,8 @@ jobs:
           mkdir -p "$RUNNER_TEMP/reports" "$RUNNER_TEMP/cache/ccache"
           # ccache touches each file that it uses, so those are newer than this one.
           touch "$RUNNER_TEMP/started"
-          options=(--platform "$PLATFORM" --variant "$VARIANT" --cache-dir "$RUNNER_TEMP/cache")
+          read -ra options <<<"$OPTIONS"
+          options+=(--platform "$PLATFORM" --variant "$VARIANT" --cache-dir "$RUNNER_TEMP/cache")
           if [[ -n "$SHARD" ]]; then options+=(--shard "$SHARD"); fi
           if [[ -z "$SHARD" ]]; then options+=(--require-tests); fi
           if [[ "$ACCEPT_LICENSE" == true ]]; then options+=(--accept-license); fi
@@ -292,11 +296,11 @@ jobs:
           if [[ -d "$RUNNER_TEMP/upstream" ]]; then options+=(--channel "$RUNNER_TEMP/upstream"); fi
           feedstock-gen verify "${options[@]}" --json output |
             tee "$RUNNER_TEMP/reports/$NAME.verify.json"
-      - name: Keep the packages
+      - name: Keep the packages and their SBOMs
         uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         with:
           name: packages-${{ matrix.name }}
-          path: output/*/*.conda
+          path: output/*/*-*-*.c*
           if-no-files-found: error
           compression-level: 0
           overwrite: true

@@ -58,6 +58,14 @@ outputs:
             - cuda-version >=${{ cuda_compiler_version }},<${{ cuda_major + 1 }}
       run_constraints:
         - example ==${{ version }} ${{ variant_name }}_py*_${{ build_number }}
+        - if: cuda_enabled and x86_64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<11.0|>=12.0
+        - if: cuda_enabled and x86_64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<7.2|>=7.3,<8.7|>=8.8,<10.1|>=10.2,<11.0|>=12.0
+        - if: cuda_enabled and aarch64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5,<8.7|>=8.8,<10.1|>=10.2
       run_exports:
         - ${{ pin_subpackage('example-cpp', upper_bound='x') }}
     tests:
@@ -107,6 +115,14 @@ outputs:
         - python
       run_constraints:
         - example-cpp ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and x86_64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<11.0|>=12.0
+        - if: cuda_enabled and x86_64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<7.2|>=7.3,<8.7|>=8.8,<10.1|>=10.2,<11.0|>=12.0
+        - if: cuda_enabled and aarch64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5,<8.7|>=8.8,<10.1|>=10.2
     tests:
       - script: python tests/check_module.py ${{ variant_name }}
         files:

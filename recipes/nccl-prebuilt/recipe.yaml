@@ -72,6 +72,10 @@ outputs:
       run_constraints:
         - libnccl-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - nccl ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and variant_name == "cuda129"
+          then: __cuda_arch >=6.0,<11.0|>=12.0
+        - if: cuda_enabled and variant_name == "cuda130"
+          then: __cuda_arch >=7.5
     tests:
       - package_contents:
           files:
@@ -110,6 +114,10 @@ outputs:
       run_constraints:
         - libnccl ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - nccl ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and variant_name == "cuda129"
+          then: __cuda_arch >=6.0,<11.0|>=12.0
+        - if: cuda_enabled and variant_name == "cuda130"
+          then: __cuda_arch >=7.5
       run_exports:
         - libnccl >=${{ version }},<3
     tests:
@@ -162,6 +170,10 @@ outputs:
       run_constraints:
         - libnccl ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnccl-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and variant_name == "cuda129"
+          then: __cuda_arch >=6.0,<11.0|>=12.0
+        - if: cuda_enabled and variant_name == "cuda130"
+          then: __cuda_arch >=7.5
       run_exports:
         - nccl >=${{ version }},<3
 

@@ -59,6 +59,14 @@ outputs:
       run_constraints:
         - libnccl-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - nccl ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and x86_64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<11.0|>=12.0
+        - if: cuda_enabled and x86_64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<7.2|>=7.3,<8.7|>=8.8,<10.1|>=10.2,<11.0|>=12.0
+        - if: cuda_enabled and aarch64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5,<8.7|>=8.8,<10.1|>=10.2
     tests:
       - package_contents:
           files:
@@ -101,6 +109,14 @@ outputs:
       run_constraints:
         - libnccl ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - nccl ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and x86_64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<11.0|>=12.0
+        - if: cuda_enabled and x86_64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<7.2|>=7.3,<8.7|>=8.8,<10.1|>=10.2,<11.0|>=12.0
+        - if: cuda_enabled and aarch64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5,<8.7|>=8.8,<10.1|>=10.2
       run_exports:
         - libnccl >=${{ version }},<3
     tests:
@@ -146,6 +162,14 @@ outputs:
       run_constraints:
         - libnccl ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnccl-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and x86_64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<11.0|>=12.0
+        - if: cuda_enabled and x86_64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<7.2|>=7.3,<8.7|>=8.8,<10.1|>=10.2,<11.0|>=12.0
+        - if: cuda_enabled and aarch64 and variant_name == "cuda130"
+          then: __cuda_arch >=7.5,<8.7|>=8.8,<10.1|>=10.2
       run_exports:
         - nccl >=${{ version }},<3
 

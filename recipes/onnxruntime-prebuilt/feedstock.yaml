@@ -494,6 +494,7 @@ releases:
     wheels:
       - project: onnxruntime
         cuda: none
+        also_needs: numpy<2
         files:
           onnxruntime-1.18.1-cp310-cp310-manylinux_2_27_aarch64.manylinux_2_28_aarch64.whl: fc706eb1df06ddf55776e15a30519fb15dda7697f987a2bbda4962845e3cec05
           onnxruntime-1.18.1-cp310-cp310-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl: b7de69f5ced2a263531923fa68bbec52a56e793b802fcd81a03487b5e292bc3a
@@ -506,6 +507,7 @@ releases:
         bytes: 200801022
         kernels:
           linux-64: {machine_code: [52, 60, 61, 70, 75, 80], ptx: [52, 60, 61, 70, 75, 80]}
+        also_needs: numpy<2
         files:
           onnxruntime_gpu-1.18.1-cp310-cp310-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl: e9de7b8c7c975f7830d1e9323daca2090408df821f2adc10ea267b4f469b59e0
           onnxruntime_gpu-1.18.1-cp311-cp311-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl: af2d3ee6fba72b57abf6f379b8aca30ee773959d4346271e7d92557dd5cf2901
@@ -518,6 +520,7 @@ releases:
     wheels:
       - project: onnxruntime
         cuda: none
+        also_needs: numpy<2
         files:
           onnxruntime-1.17.1-cp310-cp310-manylinux_2_27_aarch64.manylinux_2_28_aarch64.whl: 55b5e92a4c76a23981c998078b9bf6145e4fb0b016321a8274b1607bd3c6bd35
           onnxruntime-1.17.1-cp310-cp310-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl: ebbcd2bc3a066cf54e6f18c75708eb4d309ef42be54606d22e5bdd78afc5b0d7
@@ -530,6 +533,7 @@ releases:
         bytes: 192123588
         kernels:
           linux-64: {machine_code: [52, 60, 61, 70, 75, 80], ptx: [52, 60, 61, 70, 75, 80]}
+        also_needs: numpy<2
         files:
           onnxruntime_gpu-1.17.1-cp310-cp310-manylinux_2_28_x86_64.whl: a55fe84ee11a59ea069c6a790ee960f1c7da0d7d6c74822b2a8b357027c93646
           onnxruntime_gpu-1.17.1-cp311-cp311-manylinux_2_28_x86_64.whl: b2cd54f2b0a05e6bc9ab30182b859364d30115a19c31be24aa2edef40be00277
@@ -542,6 +546,7 @@ releases:
     wheels:
       - project: onnxruntime
         cuda: none
+        also_needs: numpy<2
         files:
           onnxruntime-1.16.3-cp310-cp310-manylinux_2_17_aarch64.manylinux2014_aarch64.whl: 5f91f5497fe3df4ceee2f9e66c6148d9bfeb320cd6a71df361c66c5b8bac985a
           onnxruntime-1.16.3-cp310-cp310-manylinux_2_17_x86_64.manylinux2014_x86_64.whl: ef2b1fc269cabd27f129fb9058917d6fdc89b188c49ed8700f300b945c81f889
@@ -552,6 +557,7 @@ releases:
         bytes: 157139676
         kernels:
           linux-64: {machine_code: [52, 60, 61, 70, 75, 80], ptx: [52, 60, 61, 70, 75, 80]}
+        also_needs: numpy<2
         files:
           onnxruntime_gpu-1.16.3-cp310-cp310-manylinux_2_17_x86_64.manylinux2014_x86_64.whl: c14bc735ad2b2286be9eadeea09bc190df38e8bce17e37b601761019cc7cc24f
           onnxruntime_gpu-1.16.3-cp311-cp311-manylinux_2_17_x86_64.manylinux2014_x86_64.whl: 5703454521a9c080ff3ac79b5d266e959cc735d442a1d8796763c7f92d6069dc

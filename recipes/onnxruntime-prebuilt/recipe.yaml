@@ -167,6 +167,11 @@ requirements:
         - libnvonnxparser ${{ tensorrt_range }}
         # Recent providers open it at run time, and only log a line if it is absent.
         - libnvinfer-plugin ${{ tensorrt_range }}
+  run_constraints:
+    - if: cuda_enabled and x86_64
+      then: __cuda_arch >=7.5,<9.1|12.0.*
+    - if: cuda_enabled and aarch64
+      then: __cuda_arch >=8.7,<9.1|10.0.*|>=10.2,<11.1|>=12.0,<13.0
 
 tests:
   - package_contents:

@@ -312,6 +312,14 @@ outputs:
             - libnvonnxparser ${{ tensorrt_range }}
       run_constraints:
         - onnxruntime ==${{ version }} ${{ variant_name }}_py*_${{ build_number }}
+        - if: cuda_enabled and x86_64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<9.1|10.0.*|12.0.*
+        - if: cuda_enabled and x86_64 and variant_name in ["cuda130", "cuda130_tensorrt"]
+          then: __cuda_arch >=7.5,<9.1|10.0.*|11.0.*|12.0.*
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<7.2|>=7.3,<8.7|>=8.8,<9.1|10.0.*|12.0.*
+        - if: cuda_enabled and aarch64 and variant_name in ["cuda130", "cuda130_tensorrt"]
+          then: __cuda_arch >=7.5,<8.7|>=8.8,<9.1|10.0.*|11.0.*|12.0.*
       ignore_run_exports:
         from_package:
     # Upstream looks for cuDNN even where the slim provider does not link it.
@@ -521,6 +529,14 @@ outputs:
           then: sympy
       run_constraints:
         - onnxruntime-cpp ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and x86_64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<9.1|10.0.*|12.0.*
+        - if: cuda_enabled and x86_64 and variant_name in ["cuda130", "cuda130_tensorrt"]
+          then: __cuda_arch >=7.5,<9.1|10.0.*|11.0.*|12.0.*
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.0,<7.2|>=7.3,<8.7|>=8.8,<9.1|10.0.*|12.0.*
+        - if: cuda_enabled and aarch64 and variant_name in ["cuda130", "cuda130_tensorrt"]
+          then: __cuda_arch >=7.5,<8.7|>=8.8,<9.1|10.0.*|11.0.*|12.0.*
       ignore_run_exports:
         from_package:
     # Upstream looks for cuDNN even where the slim provider does not link it.

@@ -80,6 +80,10 @@ outputs:
       run_constraints:
         - libnvinfer-plugin ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and variant_name == "cuda118"
+          then: __cuda_arch <10.0
+        - if: cuda_enabled and variant_name in ["cuda129", "cuda130"]
+          then: __cuda_arch >=7.5
     tests:
       - package_contents:
           files:
@@ -130,6 +134,10 @@ outputs:
       run_constraints:
         - libnvinfer ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and variant_name == "cuda118"
+          then: __cuda_arch <10.0
+        - if: cuda_enabled and variant_name in ["cuda129", "cuda130"]
+          then: __cuda_arch >=7.5
     tests:
       - package_contents:
           files:
@@ -170,6 +178,10 @@ outputs:
       run_constraints:
         - libnvinfer ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvinfer-plugin ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and variant_name == "cuda118"
+          then: __cuda_arch <10.0
+        - if: cuda_enabled and variant_name in ["cuda129", "cuda130"]
+          then: __cuda_arch >=7.5
     tests:
       - package_contents:
           files:

@@ -87,6 +87,10 @@ outputs:
         - libnvinfer-plugin-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - tensorrt-tools ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and (x86_64 or aarch64 and variant_name == "cuda130")
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.5,<8.7|>=8.9,<10.3|12.0.*
     tests:
       - package_contents:
           files:
@@ -138,6 +142,10 @@ outputs:
         - libnvinfer-plugin-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - tensorrt-tools ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and (x86_64 or aarch64 and variant_name == "cuda130")
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.5,<8.7|>=8.9,<10.3|12.0.*
     tests:
       - package_contents:
           files:
@@ -179,6 +187,10 @@ outputs:
         - libnvinfer-plugin-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - tensorrt-tools ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and (x86_64 or aarch64 and variant_name == "cuda130")
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.5,<8.7|>=8.9,<10.3|12.0.*
     tests:
       - package_contents:
           files:
@@ -217,6 +229,10 @@ outputs:
         - libnvinfer-plugin-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - tensorrt-tools ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and (x86_64 or aarch64 and variant_name == "cuda130")
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.5,<8.7|>=8.9,<10.3|12.0.*
     tests:
       - package_contents:
           files:
@@ -265,6 +281,10 @@ outputs:
         - libnvinfer-plugin-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - tensorrt-tools ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and (x86_64 or aarch64 and variant_name == "cuda130")
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.5,<8.7|>=8.9,<10.3|12.0.*
       run_exports:
         - libnvinfer >=${{ version }},<${{ next_major }}
     tests:
@@ -307,6 +327,10 @@ outputs:
         - libnvinfer-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - tensorrt-tools ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and (x86_64 or aarch64 and variant_name == "cuda130")
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.5,<8.7|>=8.9,<10.3|12.0.*
       run_exports:
         - libnvinfer-plugin >=${{ version }},<${{ next_major }}
     tests:
@@ -349,6 +373,10 @@ outputs:
         - libnvinfer-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvinfer-plugin-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - tensorrt-tools ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and (x86_64 or aarch64 and variant_name == "cuda130")
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.5,<8.7|>=8.9,<10.3|12.0.*
       run_exports:
         - libnvonnxparser >=${{ version }},<${{ next_major }}
     tests:
@@ -394,6 +422,10 @@ outputs:
         - libnvinfer-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvinfer-plugin-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
         - libnvonnxparser-devel ==${{ version }} ${{ variant_name }}_h*_${{ build_number }}
+        - if: cuda_enabled and (x86_64 or aarch64 and variant_name == "cuda130")
+          then: __cuda_arch >=7.5
+        - if: cuda_enabled and aarch64 and variant_name == "cuda129"
+          then: __cuda_arch >=7.5,<8.7|>=8.9,<10.3|12.0.*
     tests:
       - package_contents:
           files:

@@ -10,6 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feedstock_gen.generate.load.loader import load_project
+from feedstock_gen.tools.cache import Cache
+from feedstock_gen.verify.archive import read_archive
+from feedstock_gen.verify.claims import claims_of
+from feedstock_gen.verify.registry import content_checks
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-m", "feedstock_gen"]
@@ -114,6 +118,12 @@ def install(prefix, channels, *specs, cuda=None):
     virtual = solver.virtual_packages(cuda=cuda)
     solver.install(solver.Solver(addresses).solve(specs, machine.host_platform(), virtual), prefix)
     return prefix
+
+
+def archive_checks(project, path):
+    """The checks of a package's files, as `publish` runs them."""
+    package = read_archive(path, Cache.at().work)
+    return content_checks(package, claims_of(project, package))
 
 
 def unpack(package, folder):

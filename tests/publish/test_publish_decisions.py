@@ -88,7 +88,7 @@ def test_a_deleted_file_comes_back_and_an_unlisted_one_is_indexed(project, outpu
 
 def test_only_what_is_new_is_unpacked(project, output, channel, monkeypatch):
     verified = []
-    monkeypatch.setattr(publishing, "archive_checks", lambda _, path: verified.append(path) or [])
+    monkeypatch.setattr(publishing, "content_checks", lambda p, _: verified.append(p.path) or [])
     new = make_package(output, "r")
     publish(project, output, channel)
     assert verified == [new]
@@ -115,7 +115,7 @@ CPU, CUDA12, CUDA13 = "cpu_h1234567_0", "cuda129_h1234567_200", "cuda130_h123456
 def releasing(sandbox, output, tmp_path, monkeypatch):
     """releasing(*builds) offers these builds of `tiny`, and gives the statuses."""
     # These packages hold no GPU code, and what `verify` makes of that is not the question here.
-    monkeypatch.setattr(publishing, "archive_checks", lambda *_: [])
+    monkeypatch.setattr(publishing, "content_checks", lambda *_: [])
     sandbox.add_tiny_recipe(feedstock="axes: [cuda]\n")
     set_matrix(sandbox, cuda=["none", "12.9", "13.0"])
 

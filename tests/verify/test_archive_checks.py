@@ -3,11 +3,12 @@
 import bz2
 
 import pytest
+from support import archive_checks
 from tampering import CAPI, CUDA_PROVIDER, LIBRARY, TENSORRT_PROVIDER, failures, tar_of
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.naming import read_build_string
-from feedstock_gen.verify.registry import REGISTRY, archive_checks
+from feedstock_gen.verify.registry import REGISTRY
 
 TENSORRT = ("onnxruntime", "cuda130_tensorrt")
 

@@ -2,13 +2,13 @@
 
 import pytest
 from handmade import CUDA, GPU, library, package
+from support import archive_checks
 from tampering import failures, tar_of, write_conda
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify.driver import Settings, verify_files
-from feedstock_gen.verify.registry import archive_checks
 
 WORK = "/home/ci/output/bld/rattler-build_a_1700000000"
 

@@ -18,10 +18,12 @@ from feedstock_gen.build.session import Session
 from feedstock_gen.channels import installer, package_cache, solver
 from feedstock_gen.channels.addresses import local_folder, local_records
 from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.feedstock.gpu_range import gpu_range
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import counted
 from feedstock_gen.model.errors import InputError, WorkError
+from feedstock_gen.model.machines import CUDA_ARCH
 from feedstock_gen.model.naming import python_of_pin, python_pin
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.versions import major, spec_name, version_key
@@ -86,7 +88,13 @@ def _check_folder(prefix: Path) -> None:
         raise InputError(f"--install: cannot write into {parent}", "Name another folder.")
 
 
-def _check_machine(job: Job) -> None:
+def _cuda_arch(session: Session) -> str:
+    """Gives the GPU that the environment is for: that of --for, or else this machine's."""
+    target = session.selection.machine
+    return (target and target.cuda_arch) or machine.cuda_arch() or solver.ANY_GPU
+
+
+def _check_machine(session: Session, job: Job) -> None:
     """Refuses a job whose packages this machine could not use, before it is built."""
     hint = "Leave out --install, or let `--for here` choose a variant for this machine."
     if job.platform != (platform := machine.host_platform()):
@@ -102,6 +110,22 @@ def _check_machine(job: Job) -> None:
             f"--install: this machine's driver serves CUDA up to {driver}, not {job.variant.cuda}",
             hint,
         )
+    arch, served = _cuda_arch(session), gpu_range(session.project, job)
+    if served and arch != solver.ANY_GPU and not solver.accepts(f"{CUDA_ARCH} {served}", arch):
+        raise InputError(
+            f"--install: {job.name} serves GPUs of compute capability {served}, and this machine "
+            f"has one of {arch}",
+            hint,
+        )
+
+
+def _check_more_specs(session: Session, job: Job) -> None:
+    for spec in session.options.more_specs:
+        if not session.solver.candidates(spec, job.platform):
+            raise InputError(
+                f"--with: no channel has {spec!r} for {job.platform}",
+                "Check its name, or add a channel with --channel. Nothing was built.",
+            )
 
 
 def _python_for(job: Job, present: str | None) -> str | None:
@@ -115,7 +139,7 @@ def _python_for(job: Job, present: str | None) -> str | None:
     return present or job.newest_python
 
 
-def check_request(jobs: Sequence[Job], prefix: Path) -> None:
+def check_request(session: Session, jobs: Sequence[Job], prefix: Path) -> None:
     """Refuses, before anything is built, an --install that could not work."""
     if len(jobs) > 1:
         names = ", ".join(job.name for job in jobs)
@@ -124,8 +148,9 @@ def check_request(jobs: Sequence[Job], prefix: Path) -> None:
             "Name one --variant and one --platform.",
         )
     _check_folder(prefix)
-    _check_machine(jobs[0])
+    _check_machine(session, jobs[0])
     _python_for(jobs[0], python_in(prefix))
+    _check_more_specs(session, jobs[0])
 
 
 def _packages_for(session: Session, result: Result, python: str | None) -> list[PackageFile]:
@@ -142,7 +167,7 @@ def _specs(
     session: Session, job: Job, packages: Sequence[PackageFile], python: str | None
 ) -> list[str]:
     """Names the very files that were built, whatever else the channels have."""
-    channel, specs = session.options.output.as_uri(), []
+    channel, specs = session.options.output.as_uri(), [*session.options.more_specs]
     for package in packages:
         specs.append(solver.exact_spec(channel, package.name, package.version, package.build))
         specs += pinned_specs(session, job, package.depends)
@@ -173,7 +198,7 @@ def _plan(
     cuda = (_driver_cuda() or job.variant.cuda) if job.variant.has_cuda else None
     if any(spec_name(s) == "__cuda" for p in state.packages.values() for s in p.record.depends):
         cuda = _driver_cuda() or _ANY_CUDA
-    virtual = solver.virtual_packages(cuda=cuda)
+    virtual = solver.virtual_packages(cuda=cuda, arch=_cuda_arch(session))
 
     def solve(wanted: Sequence[str], locked: Sequence[solver.Record]) -> list[solver.Record]:
         return session.solver.solve(wanted, job.platform, virtual, locked=locked, pins=state.pins)
@@ -188,6 +213,7 @@ def _plan(
             f"They are in {session.options.output}. {NOT_TOUCHED}",
         ) from None
     needed = [*own, *["python", "pip"] * bool(job.pythons)]
+    needed += map(spec_name, session.options.more_specs)
     changes = environment_plan.changes(state, records, needed)
     conda_names = Libraries.load(session.project.root).wheels
     environment_plan.refuse_to_overwrite_wheels(state, changes, conda_names)
@@ -296,7 +322,7 @@ def install(session: Session, result: Result, prefix: Path, reporter: Reporter) 
             project=session.project,
             cache=session.options.cache,
             gpu=has_gpu_test and bool(machine.gpu_archs()),
-            machine=session.selection.machine,
+            machines=tuple(filter(None, [session.selection.machine])),
             say=reporter.step,
         )
         reports, _ = examine_prefix(settings, prefix)

@@ -31,6 +31,10 @@ class BuildOptions:
     shard: Shard | None = None
     with_deps: bool = False
     install: Path | None = None
+    more_specs: tuple[str, ...] = ()
+    """What --with adds to an environment."""
+    kept: frozenset[str] = frozenset()
+    """The packages of the command's other jobs, which no job takes the place of."""
 
     @property
     def for_dependency(self) -> "BuildOptions":

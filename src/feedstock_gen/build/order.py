@@ -17,6 +17,7 @@ from feedstock_gen.model.versions import spec_name
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
+    session: Session = field(compare=False)
     job: Job
     needs: tuple[str, ...] = ()
     """The names of the earlier jobs that make what it needs."""
@@ -124,7 +125,8 @@ class _Planner:
             self.order.up_to_date.append(job)
             return False
         needed_by = users[-1].name if users else None
-        self.order.steps.append(Step(job=job, needs=tuple(needs), needed_by=needed_by))
+        step = Step(session=self.session, job=job, needs=tuple(needs), needed_by=needed_by)
+        self.order.steps.append(step)
         return True
 
 

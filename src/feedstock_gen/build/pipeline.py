@@ -117,7 +117,7 @@ def _deliver(
     options = workspace.options
     reporter.step(f"moving into {options.output}")
     for package in packages:
-        sbom.write(workspace.recipe, inputs, workspace.channel / package.file)
+        sbom.write(workspace, inputs, workspace.channel / package.file)
     # The receipt comes first, so that a kill right after the promotion costs no second build.
     if touched := inputs.touched():
         receipts.forget(options, inputs)

@@ -41,7 +41,7 @@ def _share_a_place(old: PackageFile, new: PackageFile) -> bool:
 
 def _rivals(workspace: Workspace, current: Sequence[PackageFile]) -> list[str]:
     """Lists the other builds in the output channel that `current` takes the place of."""
-    found, own = [], {package.file for package in current}
+    found, own = [], {package.file for package in current} | workspace.options.kept
     for subdir in (workspace.job.platform, "noarch"):
         for path in package_paths(workspace.options.output / subdir):
             file = f"{subdir}/{path.name}"

@@ -52,6 +52,7 @@ def _call(
     if job.variant.has_cuda:
         # GPU packages are built and tested on machines that have no driver.
         env["CONDA_OVERRIDE_CUDA"] = job.variant.cuda
+        env["CONDA_OVERRIDE_CUDA_ARCH"] = workspace.cuda_arch or ""
     if root := package_cache.cross_root(job.platform):
         env["RATTLER_CACHE_DIR"] = str(root)
     options |= {"channel_priority": "strict", "auth_file": env.get("RATTLER_AUTH_FILE")}

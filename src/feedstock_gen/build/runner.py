@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
 from feedstock_gen.build import order, promotion, receipts
 from feedstock_gen.build.inputs import Inputs
@@ -21,7 +22,7 @@ def prepare(session: Session, jobs: Sequence[Job], reporter: Reporter) -> BuildO
     """
     options = session.options
     if not (options.with_deps or options.install):
-        return BuildOrder([Step(job=job) for job in jobs])
+        return BuildOrder([Step(session=session, job=job) for job in jobs])
     planned = order.with_dependencies(session, jobs, reporter)
     for each in planned.missing:
         can_wait = each.kind == "run" and each.job in jobs and not options.install
@@ -43,13 +44,18 @@ def _unchanged(workspace: Workspace) -> Result | None:
             from feedstock_gen.build import sbom
 
             inputs = Inputs(workspace.recipe, options)
-            sbom.write(workspace.recipe, inputs, options.output / package.file)
+            sbom.write(workspace, inputs, options.output / package.file)
     replaced = promotion.clear_rivals(workspace, packages)
     return Result(job=job, packages=packages, up_to_date=True, replaced=replaced)
 
 
-def _build(session: Session, step: Step, reporter: Reporter) -> Result:
+def _build(step: Step, others: Sequence[Step], reporter: Reporter) -> Result:
+    session = step.session
     options = session.options.for_dependency if step.needed_by else session.options
+    # A fleet may need one variant twice, with two releases of a library.
+    twins = (each for each in others if each.job.name == step.job.name and each.job != step.job)
+    outputs = (output for each in twins for output in each.session.recipe_of(each.job).outputs)
+    options = replace(options, kept=frozenset(output.file for output in outputs))
     with open_workspace(session, step.job, options, reporter) as workspace:
         if result := _unchanged(workspace):
             return result
@@ -61,9 +67,7 @@ def _build(session: Session, step: Step, reporter: Reporter) -> Result:
 
 
 def run(
-    session: Session,
-    steps: Sequence[Step],
-    progress: Callable[[], AbstractContextManager[Reporter]],
+    steps: Sequence[Step], progress: Callable[[], AbstractContextManager[Reporter]]
 ) -> Iterator[Result]:
     """Builds each step. A failure stops only the jobs that need it."""
     failed: set[str] = set()
@@ -75,9 +79,10 @@ def run(
             with progress() as reporter:
                 if len(steps) > 1:
                     reporter.note(f"job {number} of {len(steps)}: {job.name}")
-                result = _build(session, step, reporter)
+                result = _build(step, steps, reporter)
         except WorkError as error:
             failed.add(job.name)
             result = Result(job=job, error=error)
-        session.reread_output()
+        for each in steps:
+            each.session.reread_output()
         yield result

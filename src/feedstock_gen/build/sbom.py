@@ -1,9 +1,11 @@
 """Writes a package's software bill of materials, in CycloneDX's JSON."""
 
+import json
 import re
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -19,7 +21,7 @@ from cyclonedx.model import (
     XsUri,
 )
 from cyclonedx.model.bom import Bom, BomMetaData
-from cyclonedx.model.component import Component, ComponentType
+from cyclonedx.model.component import Component, ComponentScope, ComponentType
 from cyclonedx.model.tool import ToolRepository
 from cyclonedx.output.json import JsonV1Dot6
 from packageurl import PackageURL
@@ -30,11 +32,15 @@ from feedstock_gen.build import recipe_sources
 from feedstock_gen.build.build_record import BuildRecord
 from feedstock_gen.build.inputs import Inputs
 from feedstock_gen.build.job_recipe import SOURCES, JobRecipe
+from feedstock_gen.build.requirements import pinned_specs
 from feedstock_gen.build.results import sbom_name
 from feedstock_gen.build.source_tokens import masked_url
+from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.channels.solver import ChannelUnreachable
 from feedstock_gen.feedstock.outputs import Source
 from feedstock_gen.model.secrets import redact
+from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools.writing import write_file
 
 _ALGORITHMS = {"sha256": HashAlgorithm.SHA_256, "md5": HashAlgorithm.MD5}
@@ -130,9 +136,23 @@ def _components(recipe: JobRecipe, inputs: Inputs, record: BuildRecord) -> Itera
         yield component
 
 
-def write(recipe: JobRecipe, inputs: Inputs, path: Path) -> None:
-    """Writes the SBOM beside the package at `path`. One package always gives the same text."""
-    package, record = PackageFile.read(path), BuildRecord(path)
+def _needed_to_run(workspace: Workspace, package: PackageFile) -> Iterator[Component]:
+    """Yields what the channels give it now, and by its name alone each that they lack."""
+    session, job = workspace.session, workspace.job
+    specs = [*package.depends, *pinned_specs(session, job, package.depends)]
+    solved: dict[str, Any] = {}
+    with suppress(ChannelUnreachable):
+        solver = session.solver.with_first(package.path.parents[1])
+        records = session.solve(job, specs, job.platform, solver).records
+        solved = {record.name.normalized: json.loads(record.to_json()) for record in records}
+    yield from map(_conda_package, solved.values())
+    for name in {spec_name(spec) for spec in specs if not spec.startswith("__")} - solved.keys():
+        yield Component(type=ComponentType.LIBRARY, name=name, bom_ref=f"run:{name}")
+
+
+def write(workspace: Workspace, inputs: Inputs, path: Path) -> None:
+    """Writes the SBOM beside the package at `path`. The same channels give the same text."""
+    recipe, package, record = workspace.recipe, PackageFile.read(path), BuildRecord(path)
     index = package.info("index.json")
     subject = _conda_package(index | {"sha256": package.sha256})
     subject.description = package.info("about.json").get("summary")
@@ -141,9 +161,13 @@ def write(recipe: JobRecipe, inputs: Inputs, path: Path) -> None:
 
     components: dict[str | None, Component] = {}
     for component in _components(recipe, inputs, record):
-        # A package that is in both environments stands once, with both roles.
+        # A package that is in several environments stands once, with each role.
         first = components.setdefault(component.bom_ref.value, component)
         first.properties.update(component.properties)
+    for component in _needed_to_run(workspace, package):
+        first = components.setdefault(component.bom_ref.value, component)
+        first.properties.add(_property("role", "run"))
+        first.scope = ComponentScope.REQUIRED
     tools = {"feedstock-gen": __version__, "rattler-build": record.rattler_build_version}
     bom = Bom(
         serial_number=uuid.uuid5(uuid.NAMESPACE_OID, package.sha256),

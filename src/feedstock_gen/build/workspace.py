@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from feedstock_gen.build.channel_access import ChannelAccess
 from feedstock_gen.build.job_recipe import JobRecipe
 from feedstock_gen.build.options import BuildOptions
+from feedstock_gen.build.requirements import requirements_of
 from feedstock_gen.build.session import Session
+from feedstock_gen.channels.solver import arch_for
 from feedstock_gen.feedstock.job import Job
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.reporter import Reporter
@@ -51,6 +54,22 @@ class Workspace:
         """The channels that rattler-build searches for a build, after its output folder."""
         options = self.options
         return (options.channels if self.recipe.names_channels else options.all_channels).addresses
+
+    @cached_property
+    def cuda_arch(self) -> str | None:
+        """The GPU to make the job's environments for, if one of their packages asks for some.
+
+        This machine's own has no say, since the packages may be meant for others.
+        """
+        wanted = requirements_of(self.session, self.job, "build", "host", "run", "test")
+        solutions = (self.session.solve(self.job, each.specs, each.platform) for each in wanted)
+        records = [record for solution in solutions for record in solution.records]
+        depends = [spec for each in wanted for spec in each.specs]
+        own = (specs for each in self.recipe.outputs for specs in each.specs("run_constraints"))
+        return arch_for(
+            chain(depends, *(record.depends for record in records)),
+            chain(*own, *(record.constrains for record in records)),
+        )
 
     @cached_property
     def access(self) -> ChannelAccess:

@@ -1,8 +1,9 @@
 """The channels that `publish` writes to: a folder, a bucket or a package server."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
@@ -11,6 +12,7 @@ from feedstock_gen.channels import indexing
 from feedstock_gen.channels.addresses import local_folder
 from feedstock_gen.channels.hosted import HostedChannel, no_trusted_publishing
 from feedstock_gen.channels.hosted_address import refuse_as_folder
+from feedstock_gen.channels.metapackage import is_metapackage
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.channels.programs import rattler_build_program
 from feedstock_gen.channels.rattler_config import proxy_variables, user_config
@@ -46,8 +48,16 @@ class Destination(Protocol):
     def would_expose(self, package: PackageFile, licensed: bool) -> str | None:
         """Says why an upload would make public what should not be, if it would."""
 
-    def add(self, packages: Sequence[PackageFile], unlisted: Sequence[str]) -> None:
-        """Adds packages, and indexes the `unlisted` files that an earlier run left behind."""
+    def add(
+        self, packages: Sequence[PackageFile], unlisted: Sequence[str], beside: Mapping[str, Path]
+    ) -> None:
+        """Adds packages, and indexes the `unlisted` files that an earlier run left behind.
+
+        It adds those of the files `beside` that it lacks, if it can hold more than packages.
+        """
+
+    def edit_index(self, subdir: str, edit: Callable[[SubdirIndex], None]) -> None:
+        """Changes an index that is there, and no other file."""
 
 
 class Folder:
@@ -89,10 +99,16 @@ class Folder:
     def would_expose(self, package: PackageFile, licensed: bool) -> str | None:
         return None
 
-    def add(self, packages: Sequence[PackageFile], unlisted: Sequence[str]) -> None:
+    def edit_index(self, subdir: str, edit: Callable[[SubdirIndex], None]) -> None:
+        indexing.edit(self.path, subdir, edit)
+
+    def add(
+        self, packages: Sequence[PackageFile], unlisted: Sequence[str], beside: Mapping[str, Path]
+    ) -> None:
         self.reporter.step(f"adding to {self.path}")
         files = {file: self.path / file for file in unlisted} | {p.file: p.path for p in packages}
-        for path in indexing.change(self.path, add=files, prune=self.prune):
+        also = {self.path / f: path for f, path in beside.items() if not (self.path / f).exists()}
+        for path in indexing.change(self.path, add=files, prune=self.prune, also=also):
             self.reporter.warn(f"{path} is not a whole conda package, and is not indexed")
         for subdir in sorted({file.partition("/")[0] for file in files}):
             if gone := self.index(subdir).deleted:
@@ -188,12 +204,22 @@ class Remote:
                 for file, entry in entries.items()
                 if file.startswith(f"{subdir}/")
             }
-            bucket.add_to_index(subdir, own)
+            bucket.edit_index(subdir, partial(SubdirIndex.edit, added=own), only_if_new=not own)
 
-    def add(self, packages: Sequence[PackageFile], unlisted: Sequence[str]) -> None:
-        for package in packages:
+    def edit_index(self, subdir: str, edit: Callable[[SubdirIndex], None]) -> None:
+        assert isinstance(self.channel, Bucket), "a package server keeps its own index"
+        self.channel.edit_index(subdir, edit)
+        self._indexes.pop(subdir, None)
+
+    def add(
+        self, packages: Sequence[PackageFile], unlisted: Sequence[str], beside: Mapping[str, Path]
+    ) -> None:
+        # A server lists each file at once, so a metapackage follows the packages that it pins.
+        for package in sorted(packages, key=lambda each: is_metapackage(each.name, each.version)):
             self._upload(package)
         if isinstance(self.channel, Bucket):
+            for file, path in beside.items():
+                self.channel.put_new(file, path.read_bytes())
             self._index_bucket(self.channel, packages, unlisted)
 
 
@@ -215,3 +241,19 @@ def destination(
         return Remote(Bucket.at(address, os.environ), cache, reporter)
     folder = (local_folder(address) or Path(address).expanduser()).resolve()
     return Folder(folder, reporter, prune=prune)
+
+
+def editable_channel(address: str, cache: Cache, reporter: Reporter) -> Destination:
+    """Opens a channel that is there already, and whose index is ours to change."""
+    if "://" in address and not address.startswith(("file:", "s3:")):
+        raise InputError(
+            "--from: a package server keeps its own index",
+            "Withdraw the package there, or name a folder or s3://BUCKET/CHANNEL.",
+        )
+    try:
+        found = destination(address, cache, reporter)
+    except InputError as error:
+        raise InputError(error.message.replace("--to", "--from"), error.hint) from None
+    if isinstance(found, Folder) and not any(found.path.glob(f"*/{MAIN}")):
+        raise InputError(f"--from: {found.path} is no channel: it has no {MAIN} in any subdir")
+    return found

@@ -3,16 +3,16 @@
 import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import rattler
 
 from feedstock_gen.channels import repodata
 from feedstock_gen.channels.addresses import STATE_FOLDER
-from feedstock_gen.channels.packages import package_paths
+from feedstock_gen.channels.packages import package_paths, packages_in
 from feedstock_gen.channels.repodata import Entry, SubdirIndex, entry_of
-from feedstock_gen.model.errors import WorkError
+from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.tools import writing
 from feedstock_gen.tools.files import locked
 
@@ -25,6 +25,29 @@ def read_index(folder: Path) -> SubdirIndex:
 
 def _subdirs(channel: Path) -> list[str]:
     return [str(name) for name in rattler.Subdir.all() if (channel / str(name)).is_dir()]
+
+
+def entries_in(channel: Path) -> dict[str, Entry]:
+    """Gives all that a folder channel lists, by the files' paths in it."""
+    return {
+        f"{subdir}/{name}": entry
+        for subdir in _subdirs(channel)
+        for name, entry in read_index(channel / subdir).records.items()
+    }
+
+
+def offered_in(folder: Path) -> list[Path]:
+    """Lists the package files of a channel or of one of its subdirs, less the withdrawn ones."""
+    files = packages_in(folder)
+    withdrawn = set[Path]()
+    for subdir in {file.parent for file in files}:
+        with suppress(WorkError):  # whoever needs a damaged index reports it
+            withdrawn |= {subdir / name for name in read_index(subdir).withdrawn}
+    if withdrawn.issuperset(files):
+        raise InputError(
+            f"{folder} has withdrawn all its packages", "`withdraw --undo` lists them."
+        )
+    return [file for file in files if file not in withdrawn]
 
 
 def _in_subdir(files: Iterable[str], subdir: str) -> list[str]:
@@ -92,6 +115,12 @@ def change(
     writes |= {channel / file: None for file in take_out if file not in add}
     writing.write_files(channel, {**writes, **(also or {})})
     return ignored
+
+
+def edit(channel: Path, subdir: str, change_index: Callable[[SubdirIndex], None]) -> None:
+    listed = read_index(channel / subdir)
+    change_index(listed)
+    writing.write_files(channel, _index_files(channel / subdir, listed))
 
 
 def index(channel: Path) -> None:

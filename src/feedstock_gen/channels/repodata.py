@@ -24,6 +24,8 @@ Entry = dict[str, Any]
 MAIN = "repodata.json"
 SHARDS = "repodata_shards.msgpack.zst"
 _RUN_EXPORTS = "run_exports.json"
+# It stands in the index itself, so that one write withdraws a file and keeps the way back.
+_WITHDRAWALS = "feedstock_gen_withdrawn"
 _COMPANIONS = ("repodata_from_packages.json", "current_repodata.json", _RUN_EXPORTS)
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".zst": zstandard.compress,
@@ -149,8 +151,33 @@ class SubdirIndex:
 
     @property
     def withdrawn(self) -> set[str]:
-        """The files that the channel's owner has taken out of the index for good."""
+        """The files that the channel's owner has taken out of the index."""
         return set(self._main.get("removed", ()))
+
+    @property
+    def withdrawals(self) -> dict[str, Entry]:
+        """What `withdraw` keeps of each file: its `entry`, and whether it was `named`."""
+        kept: dict[str, Entry] = self._main.get(_WITHDRAWALS, {})
+        return {name: each for name, each in kept.items() if name in self.withdrawn}
+
+    def withdraw(self, named: Mapping[str, bool]) -> None:
+        """Takes files out. Each comes with whether the user named it, or it goes with another."""
+        listed = self.records
+        kept = {n: {"entry": listed[n], "named": named[n]} for n in named if n in listed}
+        self._set_withdrawn(self.withdrawn | kept.keys(), self.withdrawals | kept)
+        self.edit({}, kept)
+
+    def restore(self, names: Collection[str]) -> None:
+        """Lists withdrawn files again, with the entries that they had."""
+        kept = self.withdrawals
+        back = {name: kept.pop(name)["entry"] for name in names if name in kept}
+        self._set_withdrawn(self.withdrawn - back.keys(), kept)
+        self.edit(back)
+
+    def _set_withdrawn(self, names: Collection[str], kept: Mapping[str, Entry]) -> None:
+        self._main |= {"removed": sorted(names), _WITHDRAWALS: kept}
+        if not kept:
+            del self._main[_WITHDRAWALS]
 
     @property
     def deleted(self) -> set[str]:

@@ -1,7 +1,8 @@
 """A channel in an S3 bucket: its settings, reading it, and indexing it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
@@ -11,7 +12,7 @@ from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
 from obstore.store import S3Store
 
 from feedstock_gen.channels.packages import SUFFIXES
-from feedstock_gen.channels.repodata import MAIN, SHARDS, Entry, SubdirIndex
+from feedstock_gen.channels.repodata import MAIN, SHARDS, SubdirIndex
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.secrets import redact
 
@@ -128,16 +129,26 @@ class Bucket:
         objects = self._store.list_with_delimiter(subdir)["objects"]
         return {entry["path"].rpartition("/")[2]: entry["e_tag"] for entry in objects}
 
-    def _add_once(self, subdir: str, entries: Mapping[str, Entry]) -> None:
+    def put_new(self, path: str, content: bytes) -> None:
+        """Writes an object, unless there is one of that name."""
+        try:
+            with suppress(AlreadyExistsError, PreconditionError):
+                self._store.put(path, content, mode="create")
+        except BaseError as error:
+            raise self._failure("write to", error) from None
+
+    def _edit_once(
+        self, subdir: str, edit: Callable[[SubdirIndex], None], only_if_new: bool
+    ) -> None:
         etags = self._listing(subdir)
-        if MAIN in etags and not entries:
+        if MAIN in etags and only_if_new:
             return
         index = SubdirIndex(
             f"{self.address}/{subdir}", etags, lambda name: b"".join(self.read(f"{subdir}/{name}"))
         )
         if MAIN not in etags:
             index.names |= {f"{MAIN}.zst", SHARDS}
-        index.edit(entries)
+        edit(index)
         for name, content in index.files().items():
             mode: PutMode = "overwrite"
             # The other forms are made from these, and are written before them.
@@ -146,11 +157,13 @@ class Bucket:
                 mode = {"e_tag": etag} if etag else "create"
             self._store.put(f"{subdir}/{name}", content, mode=mode)
 
-    def add_to_index(self, subdir: str, entries: Mapping[str, Entry]) -> None:
-        """Keeps what the index had, and starts again if another publisher changes it meanwhile."""
+    def edit_index(
+        self, subdir: str, edit: Callable[[SubdirIndex], None], *, only_if_new: bool = False
+    ) -> None:
+        """Edits the index as it is, and starts again if another publisher changes it meanwhile."""
         for attempts_left in reversed(range(_INDEX_ATTEMPTS)):
             try:
-                return self._add_once(subdir, entries)
+                return self._edit_once(subdir, edit, only_if_new)
             except (PreconditionError, AlreadyExistsError) as error:
                 if not attempts_left:
                     raise self._failure("index", error) from None

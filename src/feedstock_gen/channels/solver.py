@@ -4,7 +4,9 @@ import copy
 import json
 import re
 from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +18,7 @@ from feedstock_gen.channels import package_cache
 from feedstock_gen.channels.addresses import Channels, local_folder
 from feedstock_gen.channels.rattler_config import user_config
 from feedstock_gen.model.errors import InputError, WorkError
+from feedstock_gen.model.machines import CUDA_ARCH
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.model.versions import spec_name
 from feedstock_gen.tools import machine
@@ -23,6 +26,8 @@ from feedstock_gen.tools.waiting import wait
 
 Record = rattler.RepoDataRecord
 Answer = TypeVar("Answer")
+ANY_GPU = "any"
+"""Stands for whichever `__cuda_arch` the packages ask for."""
 
 
 class Unsolvable(WorkError):
@@ -43,8 +48,13 @@ class ChannelUnreachable(WorkError):
     pass
 
 
-def virtual_packages(glibc: str | None = None, cuda: str | None = None) -> dict[str, str]:
-    """Describes a Linux machine with this glibc (ours, if None) and a driver for this CUDA."""
+def virtual_packages(
+    glibc: str | None = None, cuda: str | None = None, arch: str | None = ANY_GPU
+) -> dict[str, str]:
+    """Describes a Linux machine with this glibc (ours, if None) and a driver for this CUDA.
+
+    `arch` is its `__cuda_arch`, and None stands for a client that does not know of that.
+    """
     ours = {p.into_generic() for p in rattler.VirtualPackage.detect()}
     versions = {p.name.normalized: str(p.version) for p in ours}
     found = {
@@ -52,7 +62,25 @@ def virtual_packages(glibc: str | None = None, cuda: str | None = None) -> dict[
         "__linux": versions.get("__linux", "5.15"),
         "__glibc": glibc or versions.get("__glibc", "2.28"),
     }
-    return found | ({"__cuda": cuda} if cuda else {})
+    if cuda:
+        found |= {"__cuda": cuda} | ({CUDA_ARCH: arch} if arch else {})
+    return found
+
+
+def _archs_near(text: str) -> list[str]:
+    """Lists the compute capabilities at and beside the bounds that a text gives `__cuda_arch`."""
+    ranges = " ".join(re.findall(rf"{CUDA_ARCH}\b ?([-<>=!~|,.*\d ]*)", text))
+    bounds = [int(a) * 10 + int(b or 0) for a, b in re.findall(r"(\d+)(?:\.(\d))?[\d.]*", ranges)]
+    numbers = [bound + step for step in (0, 1, -1) for bound in bounds] or [90]
+    return ["{}.{}".format(*divmod(number, 10)) for number in dict.fromkeys(numbers)]
+
+
+def arch_for(depends: Iterable[str], constrains: Iterable[str]) -> str | None:
+    """Gives a `__cuda_arch` that meets all these specs, if one of `depends` needs it."""
+    needed = [spec for spec in depends if spec_name(spec) == CUDA_ARCH]
+    specs = [*needed, *(spec for spec in constrains if spec_name(spec) == CUDA_ARCH)]
+    near = _archs_near("\n".join(specs)) if needed else []
+    return next((arch for arch in near if all(accepts(spec, arch) for spec in specs)), None)
 
 
 def _processor(platform: str) -> rattler.GenericVirtualPackage:
@@ -174,6 +202,15 @@ class Solver:
         pins: Sequence[str] = (),
     ) -> list[Record]:
         """Takes a `locked` record wherever it fits. `pins` bind a package, and do not add it."""
+        if virtual.get(CUDA_ARCH) == ANY_GPU:
+            solve = partial(self.solve, specs, platform, locked=locked, pins=pins)
+            try:
+                return solve({name: v for name, v in virtual.items() if name != CUDA_ARCH})
+            except Unsolvable as error:
+                for arch in _archs_near(error.message) if CUDA_ARCH in error.message else ():
+                    with suppress(Unsolvable):
+                        return solve({**virtual, CUDA_ARCH: arch})
+                raise
         offered = [
             rattler.GenericVirtualPackage(
                 rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")

@@ -52,11 +52,20 @@ class Candidate:
 class _Drawbacks(NamedTuple):
     """What speaks against a library's release that does serve, the gravest first."""
 
-    is_unpromised: bool
     has_advisory: bool
     is_awkward: bool
     needs_tarball: bool
     """A wheel is half the download, and it is enough for a package that is not compiled."""
+
+
+class _Offer(NamedTuple):
+    """The releases of a library that fit a candidate, on whatever machine."""
+
+    fitting: dict[str, _Drawbacks]
+    why_none: list[str]
+
+
+Offers = dict[tuple[str | None, ...], _Offer]
 
 
 def _named(wanted: str | None, releases: list[str]) -> list[str]:
@@ -72,6 +81,9 @@ class Lister:
     platform: str
     selection: Selection
     """What the user chose, which every candidate keeps."""
+    offers: Offers = field(default_factory=dict)
+    """Listers with the same selection may share this."""
+    _against: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
     def releases(self, recipe: Recipe) -> list[str]:
         """Returns the releases that the user's choice admits: the default, then newest first."""
@@ -98,26 +110,19 @@ class Lister:
         newest = sorted(variants.toolkits, key=version_key, reverse=True)
         return sorted(newest, key=merit, reverse=True)
 
-    def _pick_library(self, candidate: Candidate, name: str, need: LibraryNeed) -> None:
-        """Pins the library's best release for the machine, or else says why there is none."""
+    def _picker(self, candidate: Candidate, name: str, need: LibraryNeed) -> libraries.Picker:
+        from_wheels = candidate.recipe.feedstock.library == name and candidate.from_wheel
         library, cuda = self.project.variants.libraries[name], candidate.variant.cuda
-        is_its_own = candidate.recipe.feedstock.library == name
-        from_wheels = is_its_own and candidate.from_wheel
-        picker = libraries.Picker(
+        return libraries.Picker(
             library, self.platform, cuda, need, candidate.title, from_wheels=from_wheels
         )
+
+    def _offer(self, candidate: Candidate, name: str, need: LibraryNeed) -> _Offer:
+        picker = self._picker(candidate, name, need)
+        library, cuda = picker.library, picker.cuda
+        is_its_own = candidate.recipe.feedstock.library == name
         wanted = (is_its_own and self.selection.release) or self.selection.libraries.get(name)
         admitted = _named(wanted, list(library.releases))
-        fitting = [version for version in picker.fitting() if version in admitted]
-        against = {version: list(self._against(name, version)) for version in fitting}
-        suitable = [version for version in fitting if not against[version]]
-        if not suitable:
-            findings = Findings()
-            if not fitting:
-                picker.pick(max(admitted, key=version_key) if wanted else None, findings)
-            candidate.obstacles += [reason for _, reason in findings.unmet[:1]]
-            candidate.obstacles += against[fitting[0]] if fitting else []
-            return
 
         def drawbacks(version: str) -> _Drawbacks:
             needs_no_headers = candidate.from_wheel and candidate.compiled == "nothing"
@@ -125,22 +130,52 @@ class Lister:
             file = libraries.file_for(library.releases[version], self.platform, cuda)
             by_hand = not (has_wheel or (file and (file.url or file.index)))
             return _Drawbacks(
-                is_unpromised=suitability.is_unpromised(library, self.machine, version),
                 has_advisory=bool(library.advisories_for(version)),
                 is_awkward=by_hand or suitability.is_older_than_tested(library, version, need),
                 needs_tarball=not has_wheel,
             )
 
-        candidate.pins[name] = best = min(suitable, key=drawbacks)
-        candidate.has_advisory |= drawbacks(best).has_advisory
-        candidate.is_awkward |= drawbacks(best).is_awkward
+        fitting = {v: drawbacks(v) for v in picker.fitting() if v in admitted}
+        findings = Findings()
+        if not fitting:
+            picker.pick(max(admitted, key=version_key) if wanted else None, findings)
+        return _Offer(fitting, [reason for _, reason in findings.unmet[:1]])
 
-    def _against(self, name: str, version: str) -> Iterator[str]:
+    def _pick_library(self, candidate: Candidate, name: str, need: LibraryNeed) -> None:
+        """Pins the library's best release for the machine, or else says why there is none."""
         library = self.project.variants.libraries[name]
-        yield from suitability.library_obstacles(library, self.machine, version)
-        makers = [each for each in self.project.recipes.values() if each.feedstock.library == name]
-        title = f"{library.title} {short(version)}"
-        yield from suitability.stack_obstacles(makers, self.machine, version, title)
+        key = (candidate.recipe.name, candidate.release, candidate.compiled, name)
+        key_here = (self.platform, candidate.variant.cuda, *key)
+        if key_here not in self.offers:
+            self.offers[key_here] = self._offer(candidate, name, need)
+        fitting, why_none = self.offers[key_here]
+        if not (suitable := [version for version in fitting if not self.against(name, version)]):
+            candidate.obstacles += self.against(name, next(iter(fitting))) if fitting else why_none
+            return
+        candidate.pins[name] = best = min(
+            suitable,
+            key=lambda v: (suitability.is_unpromised(library, self.machine, v), fitting[v]),
+        )
+        candidate.has_advisory |= fitting[best].has_advisory
+        candidate.is_awkward |= fitting[best].is_awkward
+
+    def against(self, name: str, version: str) -> list[str]:
+        """Says why a library's release does not serve the machine."""
+        if (name, version) not in self._against:
+            library = self.project.variants.libraries[name]
+            makers = [r for r in self.project.recipes.values() if r.feedstock.library == name]
+            title = f"{library.title} {short(version)}"
+            self._against[name, version] = [
+                *suitability.library_obstacles(library, self.machine, version),
+                *suitability.stack_obstacles(makers, self.machine, version, title),
+            ]
+        return self._against[name, version]
+
+    def _against_cuda(self, cuda: str) -> list[str]:
+        if ("cuda", cuda) not in self._against:
+            obstacles = suitability.cuda_obstacles(self.project.variants, self.machine, cuda)
+            self._against["cuda", cuda] = list(obstacles)
+        return self._against["cuda", cuda]
 
     def _check_wheel(self, candidate: Candidate, release: Release) -> None:
         variants = self.project.variants
@@ -198,7 +233,7 @@ class Lister:
         if not variant.has_cuda:
             return candidate
         if variant.cuda_version:
-            candidate.obstacles += suitability.cuda_obstacles(variants, self.machine, variant.cuda)
+            candidate.obstacles += self._against_cuda(variant.cuda)
         if recipe.is_fixed:
             return candidate
         self._check_wheel(candidate, release)

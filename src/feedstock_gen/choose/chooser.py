@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from feedstock_gen.choose import suitability
-from feedstock_gen.choose.candidates import Candidate, Lister
+from feedstock_gen.choose.candidates import Candidate, Lister, Offers
 from feedstock_gen.feedstock.job import Job, Selection
 from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
@@ -18,8 +18,8 @@ from feedstock_gen.gpu import toolkit
 from feedstock_gen.gpu.libraries import find_release, oldest_driver
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.feedstock import Compiled
-from feedstock_gen.model.fields import clean_option, gpu_arch
-from feedstock_gen.model.machines import Machine
+from feedstock_gen.model.fields import clean_option
+from feedstock_gen.model.machines import HERE, Machine
 from feedstock_gen.model.naming import NO_CUDA, Variant
 from feedstock_gen.model.platforms import platform_name
 from feedstock_gen.model.sources import Kernels
@@ -58,7 +58,19 @@ class _Goal:
     variants: list[Variant]
 
 
-def _platform_for(machine: Machine, selection: Selection) -> str:
+@dataclass(frozen=True, kw_only=True)
+class Found:
+    """The best that one machine can get."""
+
+    candidate: Candidate
+    job: Job
+    rivals: list[Candidate]
+    """All the candidates for the same goal, in their listed order."""
+    goals_missed: int
+    warnings: list[str]
+
+
+def platform_for(machine: Machine, selection: Selection) -> str:
     asked = clean_option("--platform", platform_name, selection.platforms)
     if len(asked) > 1 or len(set(selection.variants)) > 1:
         raise InputError("--for picks one job, so it takes at most one --variant and --platform")
@@ -76,16 +88,22 @@ def _sentence(text: str) -> str:
     return f"{capitalized.removesuffix('.')}."
 
 
-class _Chooser:
+class Chooser:
     def __init__(
-        self, project: Project, recipe: Recipe, selection: Selection, machine: Machine
+        self,
+        project: Project,
+        recipe: Recipe,
+        selection: Selection,
+        machine: Machine,
+        offers: Offers | None = None,
     ) -> None:
         self.project = project
         self.recipe = recipe
         self.selection = selection
         self.machine = machine
-        self.platform = _platform_for(machine, selection)
-        self.lister = Lister(project, machine, self.platform, selection)
+        self.platform = platform_for(machine, selection)
+        shared = {} if offers is None else offers
+        self.lister = Lister(project, machine, self.platform, selection, shared)
 
     def recipes(self, *, from_source: bool) -> list[Recipe]:
         """Returns the recipes to try, with the one that is made from wheels first."""
@@ -178,10 +196,7 @@ class _Chooser:
         if job.variant.has_cuda and not machine.gpus:
             candidate.obstacles.append("this machine has no GPU")
         if job.gpu_archs:
-            held = Kernels(
-                machine_code=tuple(gpu_arch(a.removesuffix("-real")) for a in job.gpu_archs),
-                ptx=tuple(arch for arch in job.gpu_archs if not arch.endswith("-real")),
-            )
+            held = Kernels.of_cmake(job.gpu_archs)
             candidate.obstacles += suitability.code_obstacles(
                 variants, machine, held, job.variant.cuda, "the build that --arch asks for"
             )
@@ -190,7 +205,7 @@ class _Chooser:
             candidate.obstacles.append(f"{needs}, and this machine has {machine.glibc}")
         return None if candidate.obstacles else job
 
-    def _uses_ptx(self, candidate: Candidate) -> bool:
+    def uses_ptx(self, candidate: Candidate) -> bool:
         codes = suitability.codes_run(self.machine, candidate.kernels or Kernels())
         return any(code.kind == "PTX" for code in codes)
 
@@ -207,7 +222,7 @@ class _Chooser:
     def best(self, candidates: list[Candidate]) -> tuple[Candidate, Job] | None:
         def rank(each: Candidate) -> tuple[int, int, bool, bool, bool]:
             wait, markers = _SOONEST_FIRST.index(each.compiled), len(each.variant.features)
-            return wait, markers, each.has_advisory, each.is_awkward, self._uses_ptx(each)
+            return wait, markers, each.has_advisory, each.is_awkward, self.uses_ptx(each)
 
         for candidate in sorted(candidates, key=rank):
             if not candidate.obstacles and (job := self.job_of(candidate)):
@@ -227,11 +242,12 @@ class _Chooser:
                 found += map(_sentence, each.obstacles)
         return list(dict.fromkeys(found))
 
-    def _how(self, candidate: Candidate, job: Job) -> Iterator[str]:
+    def how(self, candidate: Candidate, job: Job) -> Iterator[str]:
         """Says why the job suits the machine."""
         machine, variants = self.machine, self.project.variants
         if not machine.gpus:
-            yield "This machine has no GPU that nvidia-smi lists and CUDA_VISIBLE_DEVICES admits."
+            seen = " that nvidia-smi lists and CUDA_VISIBLE_DEVICES admits" * (machine.name == HERE)
+            yield f"This machine has no GPU{seen}."
         if not job.variant.has_cuda:
             return
         gpus = " and ".join(map(suitability.gpu_name, machine.gpus))
@@ -241,7 +257,7 @@ class _Chooser:
         if candidate.kernels and candidate.built_with:
             codes = " and ".join(map(str, suitability.codes_run(machine, candidate.kernels)))
             yield _sentence(f"{candidate.title} holds {codes}, which runs on {gpus}")
-            if self._uses_ptx(candidate):
+            if self.uses_ptx(candidate):
                 yield "The driver compiles PTX on first use, so the first session starts slowly."
             kernels, cuda = candidate.kernels, candidate.built_with
             drivers.append(suitability.ptx_driver(variants, machine, kernels, cuda))
@@ -261,7 +277,7 @@ class _Chooser:
             if limit := oldest_driver(library, version):
                 yield limit.value
 
-    def _unpromised(self, candidate: Candidate) -> Iterator[str]:
+    def unpromised(self, candidate: Candidate) -> Iterator[str]:
         for name, version in candidate.pins.items():
             library = self.project.variants.libraries[name]
             if suitability.is_unpromised(library, self.machine, version):
@@ -270,10 +286,7 @@ class _Chooser:
                     f"releases that do are {' and '.join(library.on_jetson)}."
                 )
 
-    def choice(
-        self, found: tuple[Candidate, Job], candidates: list[Candidate], warnings: list[str]
-    ) -> Choice:
-        candidate, job = found
+    def title(self, candidate: Candidate, job: Job) -> str:
         catalogs = self.project.variants.libraries
         parts = [f"{job.recipe} {job.release} {job.variant.name} on {job.platform}"]
         parts += [
@@ -281,7 +294,11 @@ class _Chooser:
             for name, version in candidate.pins.items()
             if name != candidate.recipe.feedstock.library
         ]
-        title = " with ".join(parts)
+        return " with ".join(parts)
+
+    def choice(self, found: Found) -> Choice:
+        candidate, job, candidates = found.candidate, found.job, found.rivals
+        title = self.title(candidate, job)
         reasons = [f"For {self.machine.name}: {title}."]
         # What a build without --for would take is the one to account for.
         if (usual := candidates[0]).obstacles:
@@ -291,15 +308,43 @@ class _Chooser:
             reasons.append("No wheel serves this machine, so the package is built from source.")
         if why := _WHY_COMPILED.get(job.compiled):
             reasons.append(why)
-        reasons += self._how(candidate, job)
+        reasons += self.how(candidate, job)
         return Choice(
             candidate.recipe,
             self.selection_for(candidate),
             title,
             job.compiles,
             tuple(reasons),
-            (*warnings, *self._unpromised(candidate)),
+            (*found.warnings, *self.unpromised(candidate)),
         )
+
+    def search(self, *, from_source: bool) -> Found:
+        recipes, name = self.recipes(from_source=from_source), self.machine.name
+        missed: dict[str, list[str]] = {}
+        for goal in self.goals():
+            is_prebuilt = self.recipe.feedstock.origin == "prebuilt"
+            if missed and not goal.variants[0].has_cuda and is_prebuilt:
+                break  # without --prebuilt, the GPU might be served
+            candidates = self.candidates(recipes[:1], goal)
+            # Nothing comes sooner than a wheel as it is, so the other recipe need not be listed.
+            if not ((best := self.best(candidates)) and not best[1].compiles):
+                candidates += self.candidates(recipes[1:], goal)
+                best = self.best(candidates)
+            if best:
+                warnings = [
+                    f"{' and '.join(missed)} cannot be had for {name}, so it gets "
+                    f"{goal.title} alone. {' '.join(objections)}"
+                    for objections in list(missed.values())[-1:]
+                ]
+                return Found(
+                    candidate=best[0],
+                    job=best[1],
+                    rivals=candidates,
+                    goals_missed=len(missed),
+                    warnings=warnings,
+                )
+            missed[goal.title] = self.objections(candidates)
+        raise self.refusal(list(dict.fromkeys(line for lines in missed.values() for line in lines)))
 
     def refusal(self, lines: list[str]) -> NothingServes:
         hint = "Leave out some of the other options, or pass --variant in place of --for."
@@ -326,19 +371,5 @@ def choose(
     A `recipe` that has a sibling made from wheels may give way to it, unless `from_source` is set
     or the selection names GPU architectures.
     """
-    chooser = _Chooser(project, recipe, selection, machine)
-    recipes = chooser.recipes(from_source=from_source)
-    missed: dict[str, list[str]] = {}
-    for goal in chooser.goals():
-        if missed and not goal.variants[0].has_cuda and recipe.feedstock.origin == "prebuilt":
-            break  # without --prebuilt, the GPU might be served
-        candidates = chooser.candidates(recipes, goal)
-        if found := chooser.best(candidates):
-            warnings = [
-                f"{' and '.join(missed)} cannot be had for {machine.name}, so it gets "
-                f"{goal.title} alone. {' '.join(objections)}"
-                for objections in list(missed.values())[-1:]
-            ]
-            return chooser.choice(found, candidates, warnings)
-        missed[goal.title] = chooser.objections(candidates)
-    raise chooser.refusal(list(dict.fromkeys(line for lines in missed.values() for line in lines)))
+    chooser = Chooser(project, recipe, selection, machine)
+    return chooser.choice(chooser.search(from_source=from_source))

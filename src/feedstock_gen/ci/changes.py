@@ -5,9 +5,10 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from feedstock_gen.ci.matrix import matrix_of
 from feedstock_gen.ci.schedule import ScheduledJob
 from feedstock_gen.feedstock.job import Job, Plan
-from feedstock_gen.feedstock.planning import plan_matrix, plan_recipe
+from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.generate.write.recipe import recipe_files
@@ -54,7 +55,7 @@ def _generator_changed(old: Project, new: Project, name: str) -> bool:
 
 
 def _unchanged(old: Project, new: Project, jobs: Sequence[Job], recipe: str | None) -> set[str]:
-    earlier = {job.name: job for job in plan_matrix(old, recipe).jobs}
+    earlier = {job.name: job for job in matrix_of(old, recipe).plan.jobs}
     same = [
         j for j in jobs if j.name in earlier and _inputs(old, earlier[j.name]) == _inputs(new, j)
     ]

@@ -11,7 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from feedstock_gen.build.results import sbom_name
+from feedstock_gen.choose.routing import add_routes
+from feedstock_gen.ci.matrix import matrix_of
 from feedstock_gen.ci.workflow_rows import Row
+from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.errors import InputError, WorkError
 
 _RESULTS = {"success": "passed", "failure": "failed", "cancelled": "was cancelled"}
@@ -79,6 +83,26 @@ class RunReports:
         return self._own_fault(name) or next((f"needs {other}" for other in lacking), None)
 
 
+def _in_channel(package: dict[str, Any]) -> Path:
+    return Path(*PurePosixPath(package["file"]).parts[-2:])
+
+
+def route_fleet(project: Project, reports: RunReports, target: Path) -> Iterator[str]:
+    """Adds the fleet's metapackage to the gathered packages, if they have all its builds."""
+    matrix = matrix_of(project)
+    if not matrix.fleet:
+        return
+    if lacking := [n for n in matrix.names.values() if n not in reports.rows or reports.fault(n)]:
+        yield f"{matrix.fleet.spec}: left out (this run lacks {', '.join(lacking)})"
+        return
+    files = {
+        build: [target / _in_channel(package) for package in reports.of(name).packages]
+        for build, name in matrix.names.items()
+    }
+    add_routes(project, matrix.fleet, files, target)
+    yield f"{matrix.fleet.spec}: made"
+
+
 def gather(reports: RunReports, artifacts: Path, target: Path) -> Iterator[str]:
     """Moves the packages of the jobs that passed into `target`, and yields a line for each job."""
     faults = {name: reports.fault(name) for name in reports.rows}
@@ -90,7 +114,7 @@ def gather(reports: RunReports, artifacts: Path, target: Path) -> Iterator[str]:
         own = artifacts / f"packages-{name}"
         folder = own if own.is_dir() else artifacts
         for package in reports.of(name).packages:
-            file = Path(*PurePosixPath(package["file"]).parts[-2:])
+            file = _in_channel(package)
             if (target / file).exists():  # an earlier job made the same noarch package
                 continue
             if not (folder / file).is_file():
@@ -99,7 +123,9 @@ def gather(reports: RunReports, artifacts: Path, target: Path) -> Iterator[str]:
                     "If its artifact has expired, run that job again.",
                 )
             (target / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(folder / file, target / file)
+            for moved in (file, sbom_name(str(file))):
+                if (folder / moved).exists():
+                    shutil.move(folder / moved, target / moved)
         yield f"{name}: taken"
     if all(faults.values()):
         raise WorkError("no job passed, so there is nothing to merge")

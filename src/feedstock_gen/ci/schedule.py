@@ -117,7 +117,7 @@ def splits(scheduled: Iterable[ScheduledJob]) -> dict[str, Split]:
         job, ignored = placed.job, placed.cost.same_objects_without or ()
         markers = (marker for marker in job.variant.features if marker not in ignored)
         if placed.can_be_split:
-            key = (job.recipe, job.platform, job.variant.cuda, *markers)
+            key = (job.recipe, job.platform, job.variant.cuda, job.label, *markers)
             groups.setdefault(key, []).append(placed)
     found: dict[str, Split] = {}
     for group in groups.values():

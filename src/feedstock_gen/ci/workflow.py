@@ -68,6 +68,7 @@ def workflow_text(project: Project, jobs: Sequence[Job]) -> str:
             job.recipe in ci.accept_license and project.recipes[job.recipe].feedstock.needs_license
             for job in jobs
         ),
+        has_fleet=bool(project.variants.fleet),
         has_needs=any(placed.needs for placed in scheduled),
         light_runner=json.dumps(labels[0] if len(labels) == 1 else labels),
         # Jobs that fill a runner's disk make packages that, taken together, can fill one too.

@@ -1,7 +1,7 @@
 """The rows of `matrix --json`, from which the workflow makes its jobs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from feedstock_gen.ci.schedule import ScheduledJob, splits
@@ -24,14 +24,21 @@ def _runs_on(runner: Runner | None) -> str | list[str] | None:
 
 
 def config_of(project: Project, job: Job) -> str | None:
-    return job.config_path if project.recipes[job.recipe] in project.matrix_recipes() else None
+    is_rendered = not job.label and project.recipes[job.recipe] in project.matrix_recipes()
+    return job.config_path if is_rendered else None
 
 
 class Rows:
     """Describes the jobs of one run, and the shards that they need."""
 
-    def __init__(self, project: Project, scheduled: Sequence[ScheduledJob]) -> None:
+    def __init__(
+        self,
+        project: Project,
+        scheduled: Sequence[ScheduledJob],
+        machines_of: Callable[[str], list[str]],
+    ) -> None:
         self.project = project
+        self.machines_of = machines_of
         self.scheduled = scheduled
         self.splits = splits(scheduled)
 
@@ -49,6 +56,8 @@ class Rows:
             "release": job.release,
             "python": list(job.pythons),
             "name": job.name,
+            "options": " ".join(job.options),
+            "machines": self.machines_of(job.name),
             "stage": placed.stage,
             "needed_artifacts": f"{{{needed}}}" if len(placed.needs) > 1 else needed,
             "gpu_runner": _runs_on(placed.gpu_runner),

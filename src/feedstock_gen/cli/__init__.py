@@ -29,6 +29,7 @@ from feedstock_gen.cli import (
     render,
     upgrade,
     verify,
+    withdraw,
 )
 from feedstock_gen.cli.console import show_error
 from feedstock_gen.model.errors import FeedstockError
@@ -51,6 +52,7 @@ app.command()(add_axis.add_axis)
 app.command()(bump.bump)
 app.add_typer(export.app, name="export")
 app.command()(publish.publish)
+app.command()(withdraw.withdraw)
 app.add_typer(ci.app, name="ci")
 app.command()(clean.clean)
 app.command()(init.init)

@@ -69,7 +69,7 @@ def build(
     recipe: options.RecipeName = None,
     *,
     variant: options.Variants = None,
-    machine: options.ForMachine = None,
+    machine: options.ForMachines = None,
     platform: options.Platforms = None,
     python: options.Pythons = None,
     release: options.Release = None,
@@ -84,6 +84,7 @@ def build(
     with_deps: WithDeps = False,
     accept_license: AcceptLicense = False,
     install: Install = None,
+    more: options.MoreSpecs = None,
     require_tests: RequireTests = False,
     jobs: Jobs = None,
     shard: ShardText = None,
@@ -107,19 +108,25 @@ def build(
         shard=None if shard is None else options.shard_of(shard),
         with_deps=with_deps,
         install=install and install.expanduser().resolve(),
+        more_specs=options.more_specs(more),
     )
+    if more and not install:
+        raise InputError("--with adds to an environment, so it needs --install ENV")
     named = project.recipe(recipe, prebuilt=prebuilt)
     if given.install:
         selection = selecting.with_python_of(given.install, project, named, selection)
-    chosen, selection, choice = selecting.for_machine(project, named, selection, machine, given)
-    selection, planned = selecting.for_build(project, chosen, selection, one_python=bool(install))
-    if given.shard and not all(job.compiles for job in planned):
-        raise InputError(f"--shard: {chosen.name} compiles nothing", "Leave out --shard.")
+    selected = selecting.for_machines(project, named, selection, machine, given)
+    parts = [
+        selecting.for_build(project, *part, one_python=bool(install)) for part in selected.parts
+    ]
+    for job in (job for _, planned in parts for job in planned):
+        if given.shard and not job.compiles:
+            raise InputError(f"--shard: {job.recipe} compiles nothing", "Leave out --shard.")
     if given.shard and (require_tests or install):
         other = "--install" if install else "--require-tests"
         raise InputError(f"--shard makes no package, so it cannot go with {other}")
-    session = Session(project, selection, given)
+    requests = [(Session(project, each, given), planned) for each, planned in parts]
     if not build_flow.run(
-        session, planned, choice, dry_run=dry_run, accept_license=accept_license, as_json=as_json
+        requests, selected, dry_run=dry_run, accept_license=accept_license, as_json=as_json
     ):
         raise typer.Exit(1)

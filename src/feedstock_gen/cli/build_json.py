@@ -15,10 +15,8 @@ if TYPE_CHECKING:
     from feedstock_gen.build.environment import Environment
 
 
-def plan_json(
-    session: Session, step: Step, downloads: Mapping[str, int | None] | None
-) -> dict[str, Any]:
-    job, shard = step.job, session.options.shard
+def plan_json(step: Step, downloads: Mapping[str, int | None] | None) -> dict[str, Any]:
+    session, job, shard = step.session, step.job, step.session.options.shard
     answer: dict[str, Any] = {
         "recipe": job.recipe,
         "platform": job.platform,

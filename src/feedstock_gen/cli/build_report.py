@@ -61,12 +61,9 @@ def _estimate_facts(estimate: Estimate) -> dict[str, list[str]]:
 
 
 def plan_text(
-    session: Session,
-    step: Step,
-    downloads: Mapping[str, int | None] | None,
-    estimate: Estimate | None,
+    step: Step, downloads: Mapping[str, int | None] | None, estimate: Estimate | None
 ) -> str:
-    job, options = step.job, session.options
+    session, job, options = step.session, step.job, step.session.options
     license_at = session.project.license_of(job)
     facts = {
         "needed by": [step.needed_by] if step.needed_by else [],

@@ -41,3 +41,8 @@ def bump(
     for sign, jobs, others in (("-", before, after), ("+", after, before)):
         for job in (job for job in jobs if job not in others):
             print(f"{sign} {job}")
+    changed = {name: pair for name, pair in result.machines.items() if pair[0] != pair[1]}
+    for name, (lost, gained) in changed.items():
+        print(f"{name} gains {gained}, and loses {lost}.")
+    if same := [name for name in result.machines if name not in changed]:
+        print(f"These machines keep their builds: {', '.join(same)}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import typer
 
@@ -23,7 +24,7 @@ def check(
     recipe: options.RecipeName = None,
     *,
     variant: options.Variants = None,
-    machine: options.ForMachine = None,
+    machine: options.ForMachines = None,
     platform: options.Platforms = None,
     python: options.Pythons = None,
     release: options.Release = None,
@@ -40,29 +41,33 @@ def check(
     """Find out in seconds whether jobs can be built. With no selection, the whole matrix."""
     from feedstock_gen.build import preflight, sources
     from feedstock_gen.build.session import Session
-    from feedstock_gen.cli import selecting
+    from feedstock_gen.cli import fleet_report, selecting
     from feedstock_gen.feedstock.planning import plan_matrix, plan_request
     from feedstock_gen.tools.machine import host_platform
 
     project = options.open_project(context)
     selection = options.selection_of(variant, platform, python, release, tensorrt, arch, pin)
     given = options.build_options(context, project, output_dir, cache_dir, channel, source)
+    more: dict[str, Any] = {}
     # Platforms and Pythons alone cut down the whole matrix. Any other option is about one recipe.
     if any((recipe, prebuilt, machine, variant, release, tensorrt, pin, arch, source)):
-        chosen, selection, choice = selecting.for_machine(
-            project, project.recipe(recipe, prebuilt=prebuilt), selection, machine, given
-        )
-        if selection.variants and not selection.platforms:
-            selection = replace(selection, platforms=(host_platform(),))
-        plan = plan_request(project, chosen, selection)
+        named = project.recipe(recipe, prebuilt=prebuilt)
+        selected = selecting.for_machines(project, named, selection, machine, given)
+        more, plans = dict(selected.for_json), []
+        for chosen, part in selected.parts:
+            if part.variants and not part.platforms:
+                part = replace(part, platforms=(host_platform(),))
+            plans.append((Session(project, part, given), plan_request(project, chosen, part)))
+        if selected.fleet:
+            more["fleet"] = fleet_report.as_json(selected.fleet, range(len(plans)))
     else:
-        plan, choice = plan_matrix(project, selection=selection), {}
-    session, results = Session(project, selection, given), []
+        plans = [(Session(project, selection, given), plan_matrix(project, selection=selection))]
+    results = []
     with progress() as reporter:
-        jobs = [sources.with_given_sources(session, job) for job in plan.jobs]
-        sources.refuse_unused(session, jobs, reporter)
+        jobs = [(s, sources.with_given_sources(s, job)) for s, plan in plans for job in plan.jobs]
+        sources.refuse_unused(plans[0][0], [job for _, job in jobs], reporter)
         reporter.step(f"checking {len(jobs)} jobs")
-        for job in jobs:
+        for session, job in jobs:
             results.append((job, preflight.examine(session, job, probe_urls=True)))
             reporter.count(len(results), len(jobs))
     failed = sum(any(c.status == "failed" for c in checks) for _, checks in results)
@@ -72,7 +77,7 @@ def check(
             | {"release": job.release, "checks": [each.as_json() for each in checks]}
             for job, checks in results
         ]
-        console.print_json({"jobs": entries} | choice)
+        console.print_json({"jobs": entries} | more)
     else:
         for job, checks in results:
             print(f"{job.recipe} {job.release} {job.platform} {job.variant.name}")

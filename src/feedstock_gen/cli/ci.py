@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from feedstock_gen.cli import options
+
 app = typer.Typer(help="Run the workflow's own steps.", no_args_is_help=True)
 
 Reports = Annotated[
@@ -22,14 +24,19 @@ def summary(reports: Reports) -> None:
 
 @app.command()
 def gather(
+    context: typer.Context,
     reports: Reports,
     packages: Annotated[
         Path, typer.Argument(metavar="PACKAGES", help="A folder with its packages-* artifacts.")
     ],
     to: Annotated[Path, typer.Option("--to", metavar="DIR", help="Where the packages go.")],
 ) -> None:
-    """Move the packages of the jobs that passed into one folder."""
+    """Move the packages of the jobs that passed into one folder, and route the fleet to them."""
     from feedstock_gen.ci import run_reports
 
-    for line in run_reports.gather(run_reports.RunReports(reports), packages, to):
+    run = run_reports.RunReports(reports)
+    for line in run_reports.gather(run, packages, to):
         print(line)
+    if any(row.get("machines") for row in run.rows.values()):
+        for line in run_reports.route_fleet(options.open_project(context), run, to):
+            print(line)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from feedstock_gen.build.order import Step
 from feedstock_gen.build.preflight import parallel_jobs
-from feedstock_gen.build.session import Session
 from feedstock_gen.choose.advice import quicker_than
 from feedstock_gen.cli.typed_command import command_with
 from feedstock_gen.feedstock.planning import cost_of
@@ -28,9 +27,9 @@ class Estimate:
     """How that command's packages differ from this one's."""
 
 
-def estimate_of(session: Session, step: Step) -> Estimate | None:
+def estimate_of(step: Step) -> Estimate | None:
     """Returns None for a job that is soon done, and for a shard, whose user has seen the plan."""
-    job, selection = step.job, session.selection
+    session, job, selection = step.session, step.job, step.session.selection
     recipe = session.project.recipes[job.recipe]
     cost = cost_of(recipe, job)
     hours = round(cost.cpu_hours or 0, 2)

@@ -33,11 +33,14 @@ EXAMPLES: dict[str, dict[str, str]] = {
         "build --for here --with-deps --accept-license --install env": (
             "Build what suits this machine, with TensorRT, and install it into env/."
         ),
+        "build --for fleet --with-deps --accept-license": (
+            "Build the fewest packages that serve the fleet, and the metapackage that routes."
+        ),
         "build --variant cuda129_tensorrt --arch 90": "Compile for one GPU architecture.",
     },
     "verify": {
         "verify output": "Check every package that you have built.",
-        "verify output --for a100,driver=550": "Ask which packages run on that machine.",
+        "verify /srv/channel --for fleet": "Ask what each machine gets, and whether it runs there.",
         "verify --model model.onnx": "Ask whether TensorRT runs a model whole.",
         "verify --prefix env --gpu": "Prove that an environment runs on this machine's GPU.",
     },
@@ -45,6 +48,14 @@ EXAMPLES: dict[str, dict[str, str]] = {
     "export": {"export container --help": "Show the options and examples of one export."},
     "export feedstock": {
         "export feedstock example --to ../example-feedstock": "Export the recipe `example`.",
+    },
+    "export environment": {
+        "export environment --for fleet --with fastapi --channel /srv/channel --to app": (
+            "Write app/pixi.toml and its lock, with an environment for each machine."
+        ),
+    },
+    "export requirements": {
+        "export requirements --for h100,driver=580 >requirements.txt": "Pin the wheels for pip.",
     },
     "export container": {
         "export container --variant cuda130 --prebuilt --to image": (
@@ -54,6 +65,10 @@ EXAMPLES: dict[str, dict[str, str]] = {
     "publish": {
         "publish --to /srv/channel": "Add the packages of output/ to a folder.",
         "publish --to s3://bucket/channel --skip-existing": "Add the new ones to a bucket.",
+    },
+    "withdraw": {
+        "withdraw onnxruntime=1.26.0 --from /srv/channel": "Take the fleet back a release.",
+        "withdraw onnxruntime=1.26.0 --from /srv/channel --undo": "List that release again.",
     },
     "ci": {"ci summary --help": "Show the arguments of one step."},
     "ci summary": {"ci summary reports": "Print a run's summary from its report-* artifacts."},

@@ -12,12 +12,12 @@ from feedstock_gen.build.results import Result
 from feedstock_gen.build.session import Session
 from feedstock_gen.channels.addresses import local_records
 from feedstock_gen.choose.completion import Completion
+from feedstock_gen.choose.fleet import Fleet
 from feedstock_gen.cli import console
 from feedstock_gen.cli.typed_command import command_with
 from feedstock_gen.feedstock.job import Job
+from feedstock_gen.model.platforms import PIXI_DEFAULT_GLIBC
 from feedstock_gen.model.versions import version_key
-
-_PIXI_DEFAULT_GLIBC = "2.28"
 
 
 def _specs(session: Session, result: Result) -> list[str]:
@@ -61,7 +61,7 @@ def pixi_lines(session: Session, result: Result) -> list[str]:
     ]
     if job.variant.has_cuda:
         commands.append([*requires, "cuda", job.variant.cuda])
-    if version_key(job.glibc) > version_key(_PIXI_DEFAULT_GLIBC):
+    if version_key(job.glibc) > version_key(PIXI_DEFAULT_GLIBC):
         commands.append([*requires, "glibc", job.glibc])
     commands.append(["pixi", "add", *_specs(session, result)])
     return [shlex.join(command) for command in commands]
@@ -78,6 +78,11 @@ def _print_lines(session: Session, result: Result) -> None:
     print("or with pixi, in a new folder:", *(f"  {line}" for line in pixi), sep="\n")
     if variant.has_cuda:
         print(f"The packages need __cuda: {override} stands in for it where there is no driver.")
+
+
+def fleet_lines(session: Session, fleet: Fleet) -> list[str]:
+    command = ["conda", "install", "--override-channels", *_channel_options(session), fleet.spec]
+    return [f"  {shlex.join(command)}", "Next: `feedstock-gen publish --to CHANNEL`."]
 
 
 def other_way_command(completion: Completion) -> str | None:

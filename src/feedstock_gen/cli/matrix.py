@@ -30,20 +30,22 @@ def matrix(
 ) -> None:
     """Show the jobs that CI builds."""
     from feedstock_gen.ci import schedule
+    from feedstock_gen.ci.matrix import matrix_of
     from feedstock_gen.ci.workflow_rows import Rows, config_of
-    from feedstock_gen.feedstock.planning import plan_matrix
 
     project = options.open_project(context)
-    plan = plan_matrix(project, recipe)
+    whole = matrix_of(project, recipe)
+    plan = whole.plan
     scheduled = schedule.schedule(project, plan.jobs, private=private)
     if changed_since is not None:
         from feedstock_gen.ci import changes
 
         scheduled = changes.changed_since(project, scheduled, changed_since, recipe, console.warn)
     in_ci = {each.name for each in project.matrix_recipes()}
-    for warning in schedule.warnings(project, [s for s in scheduled if s.job.recipe in in_ci]):
+    built = [each for each in scheduled if each.job.recipe in in_ci or each.job.label]
+    for warning in schedule.warnings(project, built):
         console.warn(warning)
-    all_rows = Rows(project, scheduled)
+    all_rows = Rows(project, scheduled, whole.machines_of)
     rows = all_rows.jobs() if stage is None else all_rows.of_stage(stage)
 
     if as_json:
@@ -73,6 +75,11 @@ def matrix(
     if any(notes := [all_rows.shards_note(row) for row in rows]):
         titles.append("SHARDS")
         table = [[*cells, note] for cells, note in zip(table, notes, strict=True)]
+    if any(row["machines"] for row in rows):
+        titles.append("MACHINES")
+        table = [
+            [*cells, " ".join(row["machines"])] for cells, row in zip(table, rows, strict=True)
+        ]
     console.print_table(titles, table)
     if plan.stock_jobs and stage is None:
         print("\nLeft to stock rattler-build:")

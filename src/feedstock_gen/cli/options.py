@@ -25,12 +25,13 @@ Variants = Annotated[
     list[str] | None,
     typer.Option("--variant", metavar="V", help="Such as cpu or cuda130_tensorrt."),
 ]
-ForMachine = Annotated[
-    str | None,
+ForMachines = Annotated[
+    list[str] | None,
     typer.Option(
         "--for",
         metavar="MACHINE",
-        help="Choose what suits a machine: here, or a GPU such as h100 or a100,driver=550.",
+        help="Choose what suits it: here, a GPU such as a100,driver=550, cpu, a name in the fleet, "
+        "or fleet. May be repeated.",
     ),
 ]
 Platforms = Annotated[
@@ -67,6 +68,10 @@ Archs = Annotated[
 ExtraChannels = Annotated[
     list[str] | None,
     typer.Option("--channel", metavar="C", help="A channel to search before the project's."),
+]
+MoreSpecs = Annotated[
+    list[str] | None,
+    typer.Option("--with", metavar="SPEC", help="Add a conda package, as fastapi or 'numpy<2'."),
 ]
 OutputDir = Annotated[
     Path | None, typer.Option("--output-dir", metavar="DIR", help="In place of output/.")
@@ -112,6 +117,31 @@ def channels_of(project: "Project", extra: Iterable[str] | None) -> "Channels":
     except ValueError as error:
         raise InputError(f"--channel: {error}") from None
     return Channels.of((typed, Path.cwd()), (project.variants.channels, project.root))
+
+
+def spec_of(option: str, text: str) -> str:
+    """Checks a conda match spec that names one package."""
+    import rattler
+
+    from feedstock_gen.model.secrets import redact
+
+    try:
+        rattler.MatchSpec(text.strip()).name.normalized  # noqa: B018
+    except Exception as error:  # py-rattler's errors share no base class
+        raise InputError(
+            redact(f"{option}: {text!r} is not a conda match spec: {error}"),
+            "Write one package's name, as fastapi, 'numpy<2' or onnxruntime=1.26.0.",
+        ) from None
+    if not text.isprintable() or re.search(r"::|://|[$`]", text):
+        raise InputError(
+            f"{option}: give a package by its name, version and build, with no channel or address",
+            "A channel goes in --channel.",
+        )
+    return text.strip()
+
+
+def more_specs(typed: list[str] | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(spec_of("--with", text) for text in typed or ()))
 
 
 def _given_source(option: str) -> tuple[str, Path]:

@@ -50,7 +50,7 @@ NoInstallCheck = Annotated[
 ]
 
 
-def _dependencies(project: "Project", extra: list[str] | None) -> "Channels | None":
+def dependency_channels(project: "Project", extra: list[str] | None) -> "Channels | None":
     # A project may name a folder channel that is absent here, or that this command will make.
     try:
         return options.channels_of(project, extra)
@@ -93,6 +93,7 @@ def publish(
     from feedstock_gen.channels import indexing
     from feedstock_gen.channels.addresses import STATE_FOLDER
     from feedstock_gen.channels.destinations import destination
+    from feedstock_gen.cli import fleet_report
     from feedstock_gen.publish.publishing import PublishOptions, publish_packages, read_packages
 
     project = options.open_project(context, needs_jobs=False)
@@ -108,17 +109,19 @@ def publish(
             allow_licensed=allow_licensed,
             skip_existing=skip_existing,
             require_gpu_builds=require_gpu_builds,
-            dependencies=None if no_install_check else _dependencies(project, channel),
+            dependencies=None if no_install_check else dependency_channels(project, channel),
             recipes=_recipes(project, context.obj, folder),
         )
         report = publish_packages(project, packages, target, reporter, chosen)
     results = list(report.results.values())
     if as_json:
-        console.print_json({"channel": target.address, "packages": list(map(asdict, results))})
+        answer = {"channel": target.address, "packages": list(map(asdict, results))}
+        console.print_json(answer | {"machines": fleet_report.outcomes_json(report.fleet)})
     else:
         print(f"Channel: {target.address}")
         rows = [(r.status, f"{r.file}: {r.detail}" if r.detail else r.file) for r in results]
         console.print_table((), rows, indent="  ")
+        fleet_report.print_outcomes("Each machine now gets:", report.fleet)
     for result in results:
         if result.warning:
             console.warn(f"{result.file}: {result.warning}")

@@ -18,8 +18,8 @@ def render(
 ) -> None:
     """Write the recipes, their variant configs and the workflow."""
     from feedstock_gen.ci import schedule
+    from feedstock_gen.ci.matrix import matrix_of
     from feedstock_gen.cli.opening import own_root
-    from feedstock_gen.feedstock.planning import plan_matrix
     from feedstock_gen.generate.load.loader import load_project
     from feedstock_gen.generate.plan.planner import unused_pins
     from feedstock_gen.generate.write import generated
@@ -45,6 +45,6 @@ def render(
     else:
         for change in changes:
             print(f"{'removed' if change.new is None else 'wrote'} {change.path}")
-        scheduled = schedule.schedule(project, plan_matrix(project).jobs)
+        scheduled = schedule.schedule(project, matrix_of(project).plan.jobs)
         for warning in schedule.warnings(project, scheduled):
             console.warn(warning)

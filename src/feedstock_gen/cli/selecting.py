@@ -1,17 +1,22 @@
 """Turns the selection on the command line of `build` and `check` into jobs."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from feedstock_gen.build.environment_state import python_in
 from feedstock_gen.build.options import BuildOptions
-from feedstock_gen.cli import console
+from feedstock_gen.cli import console, fleet_report
 from feedstock_gen.feedstock.job import WHEEL, Job, Selection
 from feedstock_gen.feedstock.planning import plan_recipe, plan_request
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.tools.machine import host_platform, machine_named
+from feedstock_gen.model.machines import FLEET, Machine, together
+from feedstock_gen.tools.machine import host_platform, machines_named
+
+if TYPE_CHECKING:
+    from feedstock_gen.choose.fleet import Fleet
 
 
 def with_python_of(
@@ -27,26 +32,49 @@ def with_python_of(
     return replace(selection, pythons=(python,))
 
 
-def for_machine(
+@dataclass(frozen=True)
+class Selected:
+    parts: list[tuple[Recipe, Selection]]
+    """One, or for a fleet one for each of its builds."""
+    for_json: dict[str, Any] = field(default_factory=dict)
+    """What `--json` tells of the choice for one machine."""
+    fleet: "Fleet | None" = None
+
+
+def is_fleet(typed: Sequence[str], machines: Sequence[Machine]) -> bool:
+    return len(machines) > 1 or FLEET in (text.strip().lower() for text in typed)
+
+
+def for_machines(
     project: Project,
     recipe: Recipe,
     selection: Selection,
-    machine: str | None,
+    typed: Sequence[str] | None,
     options: BuildOptions,
-) -> tuple[Recipe, Selection, dict[str, Any]]:
-    """Completes the selection for the machine of --for, if there is one, and says why.
-
-    The third value has what `--json` tells of the choice.
-    """
-    if machine is None:
-        return recipe, selection, {}
+) -> Selected:
+    """Completes the selection for the machines of --for, if there are any, and says why."""
+    if not typed:
+        return Selected([(recipe, selection)])
     from feedstock_gen.choose.advice import choose_and_advise
+    from feedstock_gen.choose.fleet import choose_for_fleet
 
-    target = machine_named(machine, project.variants.gpus)
+    machines = machines_named(typed, project.variants)
     own_sources = {name for name, _ in options.sources} - {WHEEL, *project.variants.libraries}
-    found = choose_and_advise(project, recipe, selection, target, from_source=bool(own_sources))
     # Only a job that compiles can follow these two options.
-    if (options.shard or not options.tuning) and not found.compiles:
+    must_compile = bool(options.shard) or not options.tuning
+    if is_fleet(typed, machines):
+        if options.install:
+            raise InputError(
+                "--install makes an environment for one machine, and --for names a fleet",
+                "Name one machine. For all of them, publish, and run `export environment`.",
+            )
+        from_source = bool(own_sources) or must_compile
+        fleet = choose_for_fleet(project, recipe, selection, machines, from_source=from_source)
+        fleet_report.say_choice(fleet)
+        return Selected([(each.recipe, each.selection) for each in fleet.builds], fleet=fleet)
+    (target,) = machines
+    found = choose_and_advise(project, recipe, selection, target, from_source=bool(own_sources))
+    if must_compile and not found.compiles:
         found = choose_and_advise(project, recipe, selection, target, from_source=True)
     console.say("\n  ".join(found.reasons))
     if own_sources and found.recipe.feedstock.wheel_releases:
@@ -54,7 +82,32 @@ def for_machine(
     for warning in found.warnings:
         console.warn(warning)
     choice = {"machine": target.name, "reasons": found.reasons, "warnings": found.warnings}
-    return found.recipe, replace(found.selection, machine=target), {"for": choice}
+    return Selected([(found.recipe, replace(found.selection, machine=target))], {"for": choice})
+
+
+def for_one_build(
+    project: Project,
+    recipe: Recipe,
+    selection: Selection,
+    typed: Sequence[str] | None,
+    options: BuildOptions,
+) -> tuple[Recipe, Selection]:
+    """Gives the build that the machines of --for share. A name in the fleet gets the fleet's."""
+    from feedstock_gen.choose.fleet import choose_for_fleet
+
+    machines, everyone = machines_named(typed or (), project.variants), project.variants.machines
+    is_in_fleet = machines and all(machine in everyone for machine in machines)
+    if not (is_in_fleet or len(machines) > 1):
+        return for_machines(project, recipe, selection, typed, options).parts[0]
+    fleet = choose_for_fleet(project, recipe, selection, everyone if is_in_fleet else machines)
+    names = [machine.name for machine in machines]
+    builds = {each.build for each in fleet.assignments if each.machine.name in names}
+    if len(builds) > 1:
+        titles = sorted(build.title for build in builds)
+        raise InputError(f"these machines get {' and '.join(titles)}", "Export one for each build.")
+    (build,) = builds
+    console.say(f"For {together(machines).name}: {build.title}.")
+    return build.recipe, replace(build.selection, machine=together(machines))
 
 
 def for_build(

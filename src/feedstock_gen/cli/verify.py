@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_SHOWN_WHOLE = 2
 # These answer a question of the user's, so they are shown even where they pass.
-_ANSWERS = ("gpu", "runs on", "model")
+_ANSWERS = ("gpu", "runs on", "routing", "model")
 
 
 def _print_report(report: "Report", *, is_one_of_many: bool) -> None:
@@ -51,11 +51,12 @@ def verify(
         bool, typer.Option("--gpu", help="Run it on this machine's GPU; a fallback fails.")
     ] = False,
     machine: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
             "--for",
             metavar="MACHINE",
-            help="Ask whether it runs there: here, h100, a100,driver=550.",
+            help="Ask whether it runs there, or what a channel gives it: here, a100,driver=550, "
+            "fleet. May be repeated.",
         ),
     ] = None,
     model: Annotated[
@@ -124,7 +125,7 @@ def verify(
         raise InputError(f"{option} cannot go with {'--gpu' if gpu else '--prefix'}")
 
     from feedstock_gen.channels.solver import Solver
-    from feedstock_gen.tools.machine import machine_named
+    from feedstock_gen.tools.machine import machines_named
     from feedstock_gen.verify import driver, summary
 
     project = options.open_project(context, needs_jobs=False)
@@ -157,7 +158,7 @@ def verify(
             archive_only=archive_only,
             say=reporter.step,
             install=not no_install,
-            machine=machine_named(machine, project.variants.gpus) if machine else None,
+            machines=machines_named(machine or (), project.variants),
             hashes=as_markdown or bool(job_summary),
         )
         if prefix:

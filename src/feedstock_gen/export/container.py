@@ -1,23 +1,26 @@
-"""`export container`: a Dockerfile, and beside it the installer and the local packages."""
+"""`export container`: a Dockerfile, with its lock, its installer and the local packages."""
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import rattler
 
 from feedstock_gen.build.installability import warning_of, why_not_installable
 from feedstock_gen.build.options import BuildOptions
+from feedstock_gen.build.requirements import pinned_specs
+from feedstock_gen.build.session import Session
 from feedstock_gen.channels import indexing, solver
 from feedstock_gen.channels.addresses import local_folder
 from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.channels.programs import environment_with
-from feedstock_gen.export.dockerfile import BUILD_ONLY_PACKAGES, Image, dockerfile_text
+from feedstock_gen.export.dockerfile import LOCAL_CHANNEL, LOCK_FILE, Image, dockerfile_text
 from feedstock_gen.export.export_folder import copy_file, exporting
-from feedstock_gen.feedstock.job import Job
+from feedstock_gen.feedstock.job import BUILD_ONLY_PACKAGES, Job
 from feedstock_gen.feedstock.outputs import RenderedOutput
 from feedstock_gen.feedstock.project import Project
+from feedstock_gen.gpu.toolkit import cuda_of_driver
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.reporter import Reporter
 from feedstock_gen.model.secrets import redact
@@ -28,14 +31,11 @@ _IMAGE_NAME = r"[a-z0-9][\w.:/-]{0,254}(@sha256:[0-9a-f]{64})?"
 
 
 def _outputs(job: Job, devel: bool) -> list[RenderedOutput]:
-    """Picks the outputs to install. At run time a Python package brings all that it needs."""
-    outputs = list({output.name: output for output in job.outputs}.values())
-    if devel:
-        return outputs
-    runtime = [o for o in outputs if not re.fullmatch(BUILD_ONLY_PACKAGES, o.name)]
-    if not runtime:
+    """Picks one output of each name to install."""
+    outputs = job.outputs if devel else job.runtime_outputs
+    if not devel and re.fullmatch(BUILD_ONLY_PACKAGES, outputs[0].name):
         raise InputError(f"{job.recipe} makes only development packages", "Add --devel.")
-    return [output for output in runtime if output.python] or runtime
+    return list({output.name: output for output in outputs}.values())
 
 
 def _toolchain(project: Project, job: Job) -> list[str]:
@@ -93,9 +93,10 @@ def _path_of(record: solver.Record) -> Path:
 
 
 def _choose(
-    project: Project, job: Job, options: BuildOptions, devel: bool, reporter: Reporter
+    session: Session, job: Job, devel: bool, reporter: Reporter
 ) -> tuple[list[str], set[Path]]:
-    """Returns the specs to install, and the local files that they take."""
+    """Returns the specs to install, and the local files that they may take."""
+    project, options = session.project, session.options
     local = _LocalPackages(job, options)
     specs, records = [], []
     for output in _outputs(job, devel):
@@ -113,7 +114,7 @@ def _choose(
                 f"no local channel has '{spec}', so the image builds only if a remote one does. "
                 "Build it and export again, or name its channel with --channel."
             )
-        specs.append(spec)
+        specs += [spec, *pinned_specs(session, job, output.specs("run")[-1])]
     reporter.step("checking that the packages can be installed")
     chosen = [PackageFile.read(_path_of(record)) for record in records]
     for package, check in why_not_installable(project, options.all_channels, chosen).items():
@@ -121,6 +122,48 @@ def _choose(
     if job.variant.has_cuda:
         specs.append(f"cuda-version {job.variant.cuda}.*")
     return specs + _toolchain(project, job) * devel, local.with_dependencies(records)
+
+
+def _solved(
+    session: Session, job: Job, specs: Sequence[str], reporter: Reporter
+) -> list[solver.Record] | None:
+    """Solves for the machine of --for, or for any that the job serves."""
+    target, more = session.selection.machine, session.options.more_specs
+    cuda = job.variant.cuda_version
+    if cuda and target and target.driver:
+        cuda = cuda_of_driver(session.project.variants, target.driver)
+    # The base image decides the glibc, and the Dockerfile promises no more than the job's.
+    arch = (target and target.cuda_arch) or solver.ANY_GPU
+    virtual = solver.virtual_packages(job.glibc, cuda, arch)
+    try:
+        records = session.solver.solve(specs, job.platform, virtual)
+    except (solver.Unsolvable, solver.ChannelUnreachable) as error:
+        cause = error.summary if isinstance(error, solver.Unsolvable) else error.message
+        reporter.warn(f"the image has no lock, and its build will solve its packages: {cause}")
+        return None
+    try:
+        return session.solver.solve([*specs, *more], job.platform, virtual) if more else records
+    except solver.Unsolvable as error:
+        raise InputError(
+            f"--with: {', '.join(more)} cannot be installed beside {job.recipe}:\n{error.summary}",
+            "Check the names and versions, or add a channel with --channel.",
+        ) from None
+
+
+def _lock_text(records: list[solver.Record]) -> str:
+    """Gives conda's explicit format, which micromamba installs without a solve."""
+    lines = ["@EXPLICIT"]
+    by_name = {record.name.normalized: record for record in records}
+    for name in (
+        r.name.normalized for r in rattler.PackageRecord.sort_topologically(list(records))
+    ):
+        record = by_name[name]
+        url = redact(record.url)
+        if path := local_folder(url):
+            url = f"{LOCAL_CHANNEL}/{path.parent.name}/{path.name}"
+        digest = record.sha256 or record.md5
+        lines.append(f"{url}#{digest.hex()}" if digest else url)
+    return "\n".join(lines) + "\n"
 
 
 def _add_installer(job: Job, cache: Cache, folder: Path, reporter: Reporter) -> None:
@@ -138,26 +181,25 @@ def _add_installer(job: Job, cache: Cache, folder: Path, reporter: Reporter) -> 
 
 
 def export_container(
-    project: Project,
-    job: Job,
-    options: BuildOptions,
-    target: Path,
-    base: str,
-    devel: bool,
-    reporter: Reporter,
+    session: Session, job: Job, target: Path, base: str, devel: bool, reporter: Reporter
 ) -> Image:
+    options = session.options
     if not re.fullmatch(_IMAGE_NAME, base, re.ASCII) or ".." in base:
         raise InputError(
             f"--base {base!r} is not the name of an image", "Write it as debian:13-slim."
         )
     remote = [channel for channel in options.channels.addresses if not local_folder(channel)]
     with exporting(target, "container", "context") as staged:
-        specs, files = _choose(project, job, options, devel, reporter)
+        specs, files = _choose(session, job, devel, reporter)
+        if records := _solved(session, job, specs, reporter):
+            (staged / LOCK_FILE).write_text(_lock_text(records), encoding="utf-8")
+            files = {path for record in records if (path := local_folder(record.url))}
         has_python = any(output.python for output in _outputs(job, devel))
         image = Image(
             job=job,
             base=base,
-            specs=tuple(specs),
+            specs=(*specs, *options.more_specs),
+            is_locked=bool(records),
             channels=tuple(map(redact, remote)),
             has_local_channel=bool(files),
             needs_credentials=any(redact(channel) != channel for channel in remote),

@@ -3,17 +3,15 @@
 import shlex
 from dataclasses import dataclass
 
-from feedstock_gen.feedstock.job import Job
+from feedstock_gen.feedstock.job import BUILD_ONLY_PACKAGES, Job
 from feedstock_gen.generate.write.generated import MARK
 from feedstock_gen.model.platforms import FACTS
 from feedstock_gen.model.versions import major, spec_name
 
 PREFIX = "/opt/env"
 _USER_ID = 10001
-BUILD_ONLY_PACKAGES = (
-    r".*-(dev|devel|headers|static)(_linux-.*)?"
-    r"|(gcc|gxx|gfortran|binutils|sysroot|cuda-nvcc|cuda-cccl)([-_].*)?"
-)
+LOCK_FILE = "conda.lock"
+LOCAL_CHANNEL = "file:///context/channel"
 
 # ONNX Runtime opens libcudnn.so by that name, and such links belong to the -dev packages.
 _STRIP = f"""\
@@ -40,6 +38,8 @@ class Image:
     specs: tuple[str, ...]
     channels: tuple[str, ...]
     """Remote ones, without their credentials."""
+    is_locked: bool
+    """Where the specs could not be solved beforehand, the image's build solves them."""
     has_local_channel: bool
     needs_credentials: bool
     devel: bool
@@ -48,24 +48,31 @@ class Image:
 
 def _install_stage(image: Image) -> str:
     variant = image.job.variant
-    channels = ["file:///context/channel"] * image.has_local_channel + list(image.channels)
+    channels = [LOCAL_CHANNEL] * image.has_local_channel + list(image.channels)
     settings = [
         "MAMBA_ROOT_PREFIX=/context/cache",
         "MAMBA_SSL_VERIFY=/context/installer/cacert.pem",
     ]
-    settings += [f"CONDA_OVERRIDE_CUDA={variant.cuda}"] * variant.has_cuda
+    settings += [f"CONDA_OVERRIDE_CUDA={variant.cuda}"] * (variant.has_cuda and not image.is_locked)
     secret = "--mount=type=secret,id=auth,target=/root/.mamba/auth/authentication.json \\\n    "
     arguments = [
         "--override-channels --channel-priority flexible",
         *(f"--channel {shlex.quote(channel)}" for channel in channels),
         *map(shlex.quote, image.specs),
     ]
+    notes = [
+        "# An image is built without a driver, so the solver is told of one."
+    ] * variant.has_cuda
+    if image.is_locked:
+        arguments = [f"--file /context/{LOCK_FILE}"]
+        notes = [f"# The lock has what was solved for {shlex.join(image.specs)}"]
+        notes.append(f"COPY {LOCK_FILE} /context/{LOCK_FILE}")
     lines = [
         "FROM ${BASE_IMAGE} AS install",
         "USER 0",
         "COPY installer /context/installer",
         *["COPY channel /context/channel"] * image.has_local_channel,
-        *["# An image is built without a driver, so the solver is told of one."] * variant.has_cuda,
+        *notes,
         "ENV " + " \\\n    ".join(settings),
         f"RUN {secret * image.needs_credentials}"
         f"/context/installer/micromamba create --yes --prefix {PREFIX} \\",

@@ -48,6 +48,9 @@ def suppliers_among(project: Project, job: Job, jobs: Sequence[Job]) -> Iterator
     """Yields those of `jobs` whose packages `job` may ask for."""
     for maker in makers_for(project, job):
         theirs = [j for j in jobs if (j.recipe, j.platform) == (maker.name, job.platform)]
+        # A fleet brings several releases of a library, of which each job has picked one.
+        if release := picked_release(project, job, maker):
+            theirs = [j for j in theirs if j.release == release or not (j.label or job.label)]
         same_cuda = [other for other in theirs if other.variant.cuda == job.variant.cuda]
         yield from same_cuda or [other for other in theirs if not other.variant.has_cuda]
 

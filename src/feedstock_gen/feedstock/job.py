@@ -1,5 +1,6 @@
 """A job, and the plan that lists jobs with the reasons for what it leaves out."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -13,6 +14,10 @@ from feedstock_gen.model.naming import Variant, build_string, is_free_threaded, 
 GPU_BUILD_NUMBER_BONUS = 200
 WHEEL = "wheel"
 """The name of the source that is a release's wheel."""
+BUILD_ONLY_PACKAGES = (
+    r".*-(dev|devel|headers|static)(_linux-.*)?"
+    r"|(gcc|gxx|gfortran|binutils|sysroot|cuda-nvcc|cuda-cccl)([-_].*)?"
+)
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,10 @@ class Job:
     """The file of `.ci_support/` that has its variant config, relative to the project."""
     replaced_sources: Mapping[str, Path] = field(default_factory=dict)
     """What --source gave under names that are not among `sources`, for the recipe's own."""
+    label: str = ""
+    """Tells a fleet's job in CI from others of the same recipe, platform and variant."""
+    options: tuple[str, ...] = ()
+    """For a fleet's job in CI, what `build` needs beside the recipe, platform and variant."""
 
     @property
     def compiles(self) -> bool:
@@ -80,7 +89,13 @@ class Job:
 
     @property
     def name(self) -> str:
-        return f"{self.recipe}_{self.platform}_{self.variant.name}"
+        return "_".join(filter(None, (self.recipe, self.platform, self.variant.name, self.label)))
+
+    @property
+    def runtime_outputs(self) -> list[RenderedOutput]:
+        """Picks what an application installs. A Python package brings all that it needs."""
+        needed = [o for o in self.outputs if not re.fullmatch(BUILD_ONLY_PACKAGES, o.name)]
+        return [output for output in needed if output.python] or needed or list(self.outputs)
 
     @property
     def newest_python(self) -> str | None:

@@ -130,3 +130,19 @@ def check_archs(variants: Variants, cuda: str, archs: Iterable[str], findings: F
                 f"under CUDA {cuda} the Jetson of architecture {arch} still has Tegra's toolkit; "
                 f"the server toolkit, which builds this, serves it with CUDA {row.server_toolkit}"
             )
+
+
+def cuda_of_driver(variants: Variants, driver: str | None) -> str:
+    """Gives the `__cuda` that conda finds with a driver: 12.2 for 535, and the newest for None.
+
+    Where the catalog lacks a driver's branch, it gives the nearest version below.
+    """
+    toolkits = sorted(variants.toolkits.items(), key=lambda each: version_key(each[0]))
+    if driver is None:
+        return toolkits[-1][0]
+    found = toolkits[0][0]
+    for cuda, facts in toolkits:
+        first = facts.ptx_driver or (facts.min_driver if cuda.endswith(".0") else None)
+        if first and major(first) <= major(driver):
+            found = cuda
+    return found

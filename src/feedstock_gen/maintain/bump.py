@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from feedstock_gen.ci.matrix import fleet_of
 from feedstock_gen.feedstock.job import Job, Selection
 from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
@@ -39,6 +40,8 @@ class Bumped:
     is_default: bool
     before: tuple[Job, ...]
     after: tuple[Job, ...]
+    machines: dict[str, tuple[str, str]]
+    """For each machine of the fleet, the build that it had and the one that it gets."""
 
 
 def _nearest(releases: Iterable[str], version: str) -> str:
@@ -238,6 +241,14 @@ def releases_of(project: Project, recipe: Recipe) -> Collection[str]:
     return (library or recipe.feedstock).releases
 
 
+def _builds_of_machines(old: Project, new: Project) -> dict[str, tuple[str, str]]:
+    before, after = (fleet.assignments if (fleet := fleet_of(p)) else [] for p in (old, new))
+    return {
+        was.machine.name: (was.build.title, now.build.title)
+        for was, now in zip(before, after, strict=True)
+    }
+
+
 def bump(
     project: Project, recipe: Recipe, version: str, cache: Cache, reporter: Reporter
 ) -> Bumped:
@@ -252,6 +263,7 @@ def bump(
             is_default=work.is_default_of(changed),
             before=plan_recipe(project, recipe).jobs,
             after=plan_recipe(changed, bumped).jobs,
+            machines=_builds_of_machines(project, changed),
         )
         rendering = generated.Rendering(project.root, project_files(changed))
     edited = {project.root / file.name: file.content() for file in files}

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+from feedstock_gen.ci.matrix import matrix_of
 from feedstock_gen.ci.workflow import WORKFLOW_PATH, workflow_text
-from feedstock_gen.feedstock.planning import plan_matrix, plan_recipe
+from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.generate.write.recipe import recipe_files
@@ -21,7 +22,7 @@ _SCHEMAS = {
 
 
 def project_files(project: Project) -> dict[str, str]:
-    rendered = {WORKFLOW_PATH: workflow_text(project, plan_matrix(project).jobs)}
+    rendered = {WORKFLOW_PATH: workflow_text(project, matrix_of(project).plan.jobs)}
     in_matrix = {recipe.name for recipe in project.matrix_recipes()}
     for recipe in project.recipes.values():
         plan = plan_recipe(project, recipe)

@@ -9,6 +9,7 @@ from feedstock_gen.model.fields import (
     Identifier,
     Many,
     Name,
+    PipRequirement,
     Platform,
     Prose,
     Range,
@@ -35,6 +36,14 @@ class Toolkit(Data):
     runtime: Name = "cuda-cudart"
     """The conda package with libcudart."""
     default_archs: Many[GpuArch] = ()
+    source: Prose = ""
+
+
+class CudaWheels(Data):
+    """NVIDIA's wheels of the CUDA libraries and of cuDNN, for `export requirements`."""
+
+    cuda: Range
+    pins: Many[PipRequirement]
     source: Prose = ""
 
 

@@ -118,6 +118,9 @@ FileName = Annotated[str, matching(r"\w[\w.+-]*", "a file name (letters, digits,
 Word = Annotated[
     str, matching(r"[\w.,+*<>=!/: -]*", "plain (letters, digits, . , + * < > = ! / : -)")
 ]
+PipRequirement = Annotated[
+    str, matching(r"[a-z0-9][a-z0-9_.-]*(==|<|>=)[\d.]+", "a requirement such as numpy<2")
+]
 PinKey = Annotated[
     str, matching(r"[A-Za-z]\w*", "a variant key", lambda key: re.sub(r"[.-]", "_", key))
 ]

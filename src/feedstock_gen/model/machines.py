@@ -1,17 +1,24 @@
 """GPUs, the machines that hold them, and which compiled code runs on which GPU."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from feedstock_gen.model.errors import InputError, suggest
 from feedstock_gen.model.fields import Data, GpuArch, Platform, Prose, Version, gpu_arch
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.model.versions import in_range, version_key
 
-HERE = "here"
+HERE, CPU, FLEET = "here", "cpu", "fleet"
+CUDA_ARCH = "__cuda_arch"
+"""conda's virtual package for the lowest compute capability among a machine's GPUs."""
 LAST_GLIBC_WITH_EXECUTABLE_STACK = "2.40"
-_SETTINGS = {"driver": r"r?([0-9]{3}(?:\.[0-9]{1,3}){0,2})", "glibc": r"(2\.[0-9]{1,3})"}
+_SETTINGS = {
+    "driver": r"r?([0-9]{3}(?:\.[0-9]{1,3}){0,2})",
+    "glibc": r"(2\.[0-9]{1,3})",
+    "platform": f"({'|'.join(PLATFORMS)})",
+}
 
 
 def arch_number(arch: str) -> int:
@@ -52,11 +59,18 @@ class Machine:
     platform: str | None = None
     driver: str | None = None
     glibc: str | None = None
+    newest_glibc: str | None = None
+    """Given where it stands for several machines, of which `glibc` is the oldest."""
+
+    @property
+    def cuda_arch(self) -> str | None:
+        return min((gpu.capability for gpu in self.gpus), key=version_key, default=None)
 
     @property
     def refuses_executable_stack(self) -> bool:
         """A recent glibc does not open a library that asks for an executable stack."""
-        return not in_range(self.glibc or "0", f"<={LAST_GLIBC_WITH_EXECUTABLE_STACK}")
+        newest = self.newest_glibc or self.glibc or "0"
+        return not in_range(newest, f"<={LAST_GLIBC_WITH_EXECUTABLE_STACK}")
 
     def has_glibc(self, oldest: str | None) -> bool:
         """Tells whether its glibc is `oldest` or later. An unknown one stands in nobody's way."""
@@ -117,7 +131,7 @@ def gpu_of_arch(arch: str, known: Mapping[str, Gpu], title: str = "") -> Gpu:
     return Gpu(arch=number, title=title)
 
 
-def _find_gpu(name: str, known: Mapping[str, Gpu]) -> Gpu:
+def _find_gpu(name: str, known: Mapping[str, Gpu], where: str, others: Iterable[str]) -> Gpu:
     def plain(text: str) -> str:
         return re.sub(r"nvidia|geforce|tesla|jetson|[\s_-]", "", text)
 
@@ -128,18 +142,23 @@ def _find_gpu(name: str, known: Mapping[str, Gpu]) -> Gpu:
     if re.fullmatch(r"[0-9]{1,2}\.[0-9]|sm_?[0-9]{2,3}", name):
         return gpu_of_arch(name, known)
     raise InputError(
-        f"--for: the catalog has no GPU {name!r}",
-        f"{suggest(name, [HERE, *known])} A compute capability, such as 8.6, serves too; "
+        f"{where}: the catalog has no GPU {name!r}",
+        f"{suggest(name, [*others, CPU, *known])} A compute capability, such as 8.6, serves too; "
         "`feedstock-gen catalog gpus` lists the names.",
     )
 
 
-def parse_machine(text: str, known: Mapping[str, Gpu]) -> Machine:
-    """Reads `GPU[,driver=N][,glibc=X.Y]`, such as `a100,driver=550`, in any letter case."""
+def parse_machine(
+    text: str, known: Mapping[str, Gpu], where: str = "--for", others: Iterable[str] = (HERE,)
+) -> Machine:
+    """Reads `GPU[,driver=N][,glibc=X.Y][,platform=P]`, in any letter case. GPU may be `cpu`.
+
+    For messages, `where` says who gave the text, and `others` what else it could have named.
+    """
     name, *settings = (part.strip() for part in text.lower().split(","))
-    if name == HERE:
-        raise InputError(f"--for {text!r}: `here` is read from this machine, and takes no settings")
-    gpu = _find_gpu(name, known)
+    if name in (HERE, FLEET, *others):
+        raise InputError(f"{where} {text!r}: `{name}` is no GPU, and takes no settings")
+    gpu = None if name == CPU else _find_gpu(name, known, where, others)
     found = {
         key: match[1]
         for key, value in _SETTINGS.items()
@@ -148,8 +167,36 @@ def parse_machine(text: str, known: Mapping[str, Gpu]) -> Machine:
     }
     if len(found) != len(settings):
         raise InputError(
-            f"--for {text!r}: after the GPU come at most one driver=N and one glibc=X.Y",
+            f"{where} {text!r}: after the GPU come at most one driver=N, one glibc=X.Y and one "
+            f"platform={' or '.join(PLATFORMS)}",
             f"Write it as {name},driver=580, with the Driver Version that nvidia-smi shows.",
         )
-    driver, glibc = found.get("driver", gpu.driver), found.get("glibc")
-    return Machine(name=name, gpus=(gpu,), platform=gpu.platform, driver=driver, glibc=glibc)
+    if gpu is None and "driver" in found:
+        raise InputError(f"{where} {text!r}: a machine with no GPU has no driver", "Write `cpu`.")
+    platform = found.get("platform", gpu and gpu.platform)
+    if gpu and gpu.platform not in (None, platform):
+        raise InputError(f"{where} {text!r}: the {gpu.title or name} comes with {gpu.platform}")
+    return Machine(
+        name=name,
+        gpus=(gpu,) if gpu else (),
+        platform=platform,
+        driver=found.get("driver", gpu.driver if gpu else None),
+        glibc=found.get("glibc"),
+    )
+
+
+def together(machines: Sequence[Machine]) -> Machine:
+    """Describes a machine that only what suits each of `machines` suits."""
+    if len(machines) == 1:
+        return machines[0]
+    drivers = filter(None, (each.driver for each in machines))
+    glibcs = sorted(filter(None, (each.glibc for each in machines)), key=version_key)
+    return Machine(
+        name=", ".join(each.name for each in machines),
+        gpus=tuple({gpu.arch: gpu for each in machines for gpu in each.gpus}.values()),
+        platform=machines[0].platform,
+        # A bare 535 stands for any driver of that branch, so 535.43 asks for more care.
+        driver=min(drivers, key=lambda driver: version_key(f"{driver}.999"), default=None),
+        glibc=next(iter(glibcs), None),
+        newest_glibc=next(reversed(glibcs), None),
+    )

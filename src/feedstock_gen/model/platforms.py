@@ -78,6 +78,7 @@ FACTS = {
     )
 }
 PLATFORMS = tuple(name for name, facts in FACTS.items() if facts.built_here)
+PIXI_DEFAULT_GLIBC = "2.28"
 BY_MACHINE = {str(FACTS[name].machine): name for name in PLATFORMS}
 
 

@@ -15,6 +15,7 @@ from feedstock_gen.model.fields import (
     GpuArch,
     Many,
     Name,
+    PipRequirement,
     Platform,
     Prose,
     Sha256,
@@ -117,6 +118,14 @@ class Kernels(Data):
     machine_code: Many[GpuArch] = ()
     ptx: Many[GpuArch] = ()
 
+    @classmethod
+    def of_cmake(cls, archs: tuple[str, ...]) -> Self:
+        """Reads architectures as CMake spells them: `80-real` is machine code, `90` adds PTX."""
+        return cls(
+            machine_code=tuple(arch.removesuffix("-real") for arch in archs),
+            ptx=tuple(arch for arch in archs if not arch.endswith("-real")),
+        )
+
 
 class Wheels(Data):
     """One project's wheels. Each file's name gives its platform, Python and glibc."""
@@ -134,6 +143,8 @@ class Wheels(Data):
     """About the size of each."""
     kernels: dict[Platform, Kernels] = {}
     """The GPU code in each platform's wheels. `--for` takes no wheel that leaves it unknown."""
+    also_needs: Many[PipRequirement] = ()
+    """For `export requirements`: the limits that their own metadata lacks."""
     source: Prose = ""
     files: dict[FileName, Sha256]
 

@@ -1,11 +1,12 @@
 """The schema of `variants/*.yaml`. The files' keys are merged, so their names are free."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
-from feedstock_gen.model.catalog import ArchSupport, Library, Toolkit
+from feedstock_gen.model.catalog import ArchSupport, CudaWheels, Library, Toolkit
 from feedstock_gen.model.ci import Ci
 from feedstock_gen.model.fields import (
     FORMAT_VERSION,
@@ -25,7 +26,7 @@ from feedstock_gen.model.fields import (
     Word,
     matching,
 )
-from feedstock_gen.model.machines import Gpu
+from feedstock_gen.model.machines import Gpu, Machine, parse_machine
 from feedstock_gen.model.naming import NO_CUDA, Variant
 from feedstock_gen.model.platforms import PLATFORMS
 
@@ -85,9 +86,12 @@ class Variants(Data):
     """The oldest glibc to build for; CUDA or a wheel may raise it."""
     toolkits: dict[Cuda, Toolkit] = {}
     architectures: Many[ArchSupport] = ()
+    cuda_wheels: Many[CudaWheels] = ()
     libraries: dict[Name, Library] = {}
     gpus: dict[Name, Gpu] = {}
     """The GPUs that --for knows by name."""
+    fleet: dict[Name, Prose] = {}
+    """Your machines by name, each as --for takes it: `t4,driver=535`, or `cpu`."""
     additions: dict[Marker, Addition] = {}
     """What `add-axis` adds to an existing feedstock for each axis."""
     ci: Ci = Ci()
@@ -96,6 +100,15 @@ class Variants(Data):
     def planned_platforms(self) -> tuple[str, ...]:
         """Gives the listed platforms, and ours, which --platform may name even if unlisted."""
         return tuple(dict.fromkeys((*PLATFORMS, *self.platforms)))
+
+    def machine_of_fleet(self, name: str) -> Machine:
+        machine = parse_machine(self.fleet[name], self.gpus, f"fleet: {name}", ())
+        return replace(machine, name=name)
+
+    @property
+    def machines(self) -> list[Machine]:
+        """The fleet's."""
+        return list(map(self.machine_of_fleet, self.fleet))
 
     def axes_of(self, names: Collection[str] | None = None) -> dict[str, Axis]:
         """Gives these axes, or all, in the order of their markers."""

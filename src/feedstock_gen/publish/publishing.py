@@ -1,7 +1,7 @@
 """`publish`: verifies a folder's packages, and adds to a channel those that it lacks."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,22 +10,26 @@ from typing import Any, Literal
 
 from feedstock_gen.build.installability import warning_of, why_not_installable
 from feedstock_gen.build.job_record import JobRecord
-from feedstock_gen.channels import indexing
+from feedstock_gen.build.results import sbom_name
+from feedstock_gen.channels import indexing, metapackage
 from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.channels.destinations import Destination
-from feedstock_gen.channels.packages import PackageFile, packages_in
+from feedstock_gen.channels.packages import PackageFile
 from feedstock_gen.channels.repodata import Entry
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import FeedstockError, InputError, WorkError
 from feedstock_gen.model.naming import python_of_build_string
+from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.model.reporter import Reporter
-from feedstock_gen.publish import whole_jobs
+from feedstock_gen.publish import fleet_guard, whole_jobs
 from feedstock_gen.publish.gpu_builds import incomplete_releases
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify.archive import read_archive
-from feedstock_gen.verify.registry import archive_checks
+from feedstock_gen.verify.claims import Build, claims_of
+from feedstock_gen.verify.registry import content_checks
+from feedstock_gen.verify.routing import Outcome
 
 Status = Literal["published", "unchanged", "skipped", "held back"]
 _NOTHING = "Nothing was published."
@@ -62,16 +66,18 @@ class Report:
     """Has a sentence for each release that was held back for want of its GPU builds."""
     to_build: set[str] = field(default_factory=set)
     """Names the jobs that were held back, and of which the folder has no later build."""
+    fleet: list[Outcome] = field(default_factory=list)
+    """What each machine of the project's fleet gets afterwards."""
 
     def having(self, status: Status) -> list[PackageFile]:
         return [package for package, result in self.results.items() if result.status == status]
 
 
 class _Listing:
-    """What a channel's index says at one time, in the subdirs that some packages concern."""
+    """What a channel's index says at one time, in some of its subdirs."""
 
-    def __init__(self, destination: Destination, packages: Sequence[PackageFile]) -> None:
-        self.subdirs = sorted({"noarch", *(package.subdir for package in packages)})
+    def __init__(self, destination: Destination, subdirs: Iterable[str]) -> None:
+        self.subdirs = sorted({"noarch", *subdirs})
         self.entries: dict[str, Entry] = {}
         self.withdrawn: set[str] = set()
         for subdir in self.subdirs:
@@ -92,7 +98,7 @@ class _Listing:
 
 
 def read_packages(folder: Path) -> list[PackageFile]:
-    packages = [PackageFile.read(path) for path in sorted(packages_in(folder))]
+    packages = [PackageFile.read(path) for path in sorted(indexing.offered_in(folder))]
     for package in packages:
         if package.path.name != Path(package.file).name:
             raise WorkError(
@@ -113,11 +119,15 @@ def needs_license(project: Project, package: PackageFile) -> bool:
     return any(r.feedstock.needs_license for r in (maker, *project.makers_of(package.name)) if r)
 
 
-def _verify(project: Project, packages: Sequence[PackageFile], reporter: Reporter) -> None:
-    failures = []
+def _verify(
+    project: Project, packages: Sequence[PackageFile], reporter: Reporter
+) -> dict[str, Build]:
+    failures, builds = [], {}
     for package in packages:
         reporter.step(f"verifying {package.file}")
-        for check in archive_checks(project, package.path):
+        read = read_archive(package.path, Cache.at().work)
+        builds[package.file] = Build(read, claims_of(project, read))
+        for check in content_checks(read, builds[package.file].claims):
             if check.status == "failed":
                 failures.append(f"  {package.file}: {check.name}: {check.explanation}")
     if failures:
@@ -125,6 +135,7 @@ def _verify(project: Project, packages: Sequence[PackageFile], reporter: Reporte
             "\n".join(["these packages fail `verify`:", *failures]),
             f"{_NOTHING} Build them again, or remove them.",
         )
+    return builds
 
 
 _SHOWN = 3
@@ -235,12 +246,49 @@ def _hold_back_incomplete(
     # The solver passes over a GPU build that cannot be installed, as if it were absent.
     broken = [package for package, check in obstacles.items() if check.status == "warning"]
     usable = listing.by_subdir([package for package in new if package not in broken])
-    listed = None if is_strict else listing.by_subdir()
-    for package, reason in incomplete_releases(project, new, usable, listed).items():
+    # A fleet has only the builds that its machines need, so the strict rule does not bind it.
+    entries = listing.entries_with(new)
+    pins = {spec for e in entries.values() if metapackage.is_route(e) for spec in e["depends"]}
+    lenient = [
+        p
+        for p in new
+        if not is_strict or any(metapackage.matches(s, entries[p.file]) for s in pins)
+    ]
+    reasons = incomplete_releases(project, lenient, usable, listing.by_subdir())
+    reasons |= incomplete_releases(project, (p for p in new if p not in lenient), usable)
+    for package, reason in reasons.items():
         report.results[package] = replace(
             report.results[package], status="held back", detail=reason
         )
         report.incomplete.add(reason)
+
+
+def _guard_fleet(
+    project: Project,
+    report: Report,
+    listing: _Listing,
+    options: PublishOptions,
+    builds: Mapping[str, Build],
+) -> None:
+    new = report.having("published")
+    found = fleet_guard.routes_not_to_publish(new, listing.entries, listing.entries_with(new))
+    for package, is_there, why in found:
+        report.results[package] = Result(
+            package.file, "unchanged" if is_there else "held back", why
+        )
+    after, machines = listing.entries_with(report.having("published")), project.variants.machines
+    changes = fleet_guard.changes(
+        project, machines, listing.entries, after, options.dependencies, builds
+    )
+    fleet_guard.refuse_harm(changes)
+    report.fleet = [then for _, then in changes]
+
+
+def _sboms(report: Report, listing: _Listing) -> dict[str, Path]:
+    """Gives the SBOMs of the packages that the channel is to have byte for byte."""
+    packages = (*report.having("published"), *filter(listing.has, report.having("unchanged")))
+    paths = {sbom_name(each.file): Path(sbom_name(str(each.path))) for each in packages}
+    return {file: path for file, path in paths.items() if path.is_file()}
 
 
 def _place(package: PackageFile) -> tuple[str, str | None]:
@@ -259,13 +307,19 @@ def publish_packages(
     licensed = [p for p in packages if not options.allow_licensed and needs_license(project, p)]
     offered = [package for package in packages if package not in licensed]
     reporter.step(f"comparing with {destination.address}")
-    listing = _Listing(destination, offered)
+    subdirs = {
+        *(p.subdir for p in offered),
+        *(m.platform or PLATFORMS[0] for m in project.variants.machines),
+    }
+    listing = _Listing(destination, subdirs)
     faults = whole_jobs.faults(packages, options.recipes, listing.entries)
     faults = {p: fault for p, fault in faults.items() if p in offered and not listing.has(p)}
     offered = [package for package in offered if package not in faults]
-    _verify(project, [package for package in offered if not listing.has(package)], reporter)
+    builds = _verify(
+        project, [package for package in offered if not listing.has(package)], reporter
+    )
     with destination.held():
-        listing = _Listing(destination, offered)
+        listing = _Listing(destination, subdirs)
         report = Report({package: _compare(package, destination, listing) for package in offered})
         if not options.skip_existing:
             _refuse_clashes(report, destination)
@@ -286,7 +340,8 @@ def publish_packages(
         if (is_strict := options.require_gpu_builds) is not False:
             _hold_back_incomplete(project, report, listing, obstacles, is_strict=bool(is_strict))
         unlisted = [p.file for p in report.having("unchanged") if p.file not in listing.entries]
-        destination.add(report.having("published"), unlisted)
+        _guard_fleet(project, report, listing, options, builds)
+        destination.add(report.having("published"), unlisted, _sboms(report, listing))
     report.results |= {p: Result(p.file, "held back", _LICENSED) for p in licensed}
     report.results |= {p: Result(p.file, "held back", fault) for p, fault in faults.items()}
     lacking = set(map(_place, faults)) - set(map(_place, offered)) | set(map(_place, halves))

@@ -6,15 +6,17 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
 
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.model.machines import HERE, Gpu, Machine, gpu_of_arch, parse_machine
+from feedstock_gen.model.machines import FLEET, HERE, Gpu, Machine, gpu_of_arch, parse_machine
 from feedstock_gen.model.platforms import BY_MACHINE
+from feedstock_gen.model.variants import Variants
+from feedstock_gen.model.versions import version_key
 from feedstock_gen.tools import process
 
 GB = 2**30
@@ -147,6 +149,15 @@ def gpu_archs(*, or_hidden: bool = False) -> tuple[str, ...]:
     return tuple(_visible(listed) or (listed if or_hidden else ()))
 
 
+def cuda_arch() -> str | None:
+    """Returns this machine's `__cuda_arch`, for which CONDA_OVERRIDE_CUDA_ARCH stands in."""
+    if (override := os.environ.get("CONDA_OVERRIDE_CUDA_ARCH")) is None:
+        return min(gpu_archs(), key=version_key, default=None)
+    if override and not re.fullmatch(r"\d{1,2}\.\d", override):
+        raise InputError(f"CONDA_OVERRIDE_CUDA_ARCH is {override!r}", "Write it as 9.0.")
+    return override or None
+
+
 def glibc() -> str | None:
     """Returns this machine's glibc. As for conda, CONDA_OVERRIDE_GLIBC stands in for it."""
     return os.environ.get("CONDA_OVERRIDE_GLIBC") or platform.libc_ver()[1] or None
@@ -179,11 +190,26 @@ def this_machine(known: Mapping[str, Gpu], root: Path = Path("/")) -> Machine:
     )
 
 
-def machine_named(text: str, known: Mapping[str, Gpu]) -> Machine:
-    """Returns the machine that `--for` names: `here`, or `GPU[,driver=N][,glibc=X.Y]`."""
-    if text.strip().lower() == HERE:
-        return this_machine(known)
-    named = parse_machine(text, known)
+def _machine_named(text: str, variants: Variants, *, is_alone: bool) -> Machine:
+    if text == HERE:
+        return this_machine(variants.gpus)
+    if text in variants.fleet:
+        return variants.machine_of_fleet(text)
+    named = parse_machine(text, variants.gpus, others=(HERE, FLEET, *variants.fleet))
     # The packages are tested and installed here, so what this glibc refuses is of no use.
     like_this_one = replace(named, glibc=named.glibc or glibc())
-    return like_this_one if like_this_one.refuses_executable_stack else named
+    return like_this_one if is_alone and like_this_one.refuses_executable_stack else named
+
+
+def machines_named(texts: Iterable[str], variants: Variants) -> list[Machine]:
+    """Returns the machines of --for: `here`, `fleet`, a name in the fleet, or a description."""
+    typed = [text.strip().lower() for text in texts]
+    if FLEET in typed and not variants.fleet:
+        raise InputError(
+            "--for fleet: the project has no fleet",
+            "Name its machines under `fleet:` in variants/fleet.yaml, as `edge: t4,driver=535`.",
+        )
+    each_once = dict.fromkeys(n for t in typed for n in (variants.fleet if t == FLEET else [t]))
+    found = {t: _machine_named(t, variants, is_alone=len(each_once) == 1) for t in each_once}
+    names = [machine.name for machine in found.values()]
+    return [replace(m, name=t) if names.count(m.name) > 1 else m for t, m in found.items()]

@@ -5,18 +5,16 @@ from itertools import combinations
 from pathlib import Path
 from tempfile import mkdtemp
 
-from feedstock_gen.channels import solver
+from feedstock_gen.channels import indexing, metapackage, solver
 from feedstock_gen.channels.addresses import local_records
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check, counted
 from feedstock_gen.model.naming import NO_CUDA, read_build_string
-from feedstock_gen.model.versions import major, version_key
+from feedstock_gen.model.versions import major, spec_name, version_key
 from feedstock_gen.verify.claims import Build
 from feedstock_gen.verify.environments import Environments, exact_spec, write_channel
 from feedstock_gen.verify.results import Fault, listing, verdict
-
-# The choice is for a user's machine, which need not be this one.
-_ANY_GLIBC = "2.99"
+from feedstock_gen.verify.routing import ANY_GLIBC
 
 
 def _check_index(root: Path, platform: str, builds: Sequence[Build]) -> Check:
@@ -32,6 +30,11 @@ def _check_index(root: Path, platform: str, builds: Sequence[Build]) -> Check:
         for package in (build.package for build in builds)
         if indexed.get(name := package.path.name) != package.sha256
     ]
+    faults += (
+        Fault(name, f"it lists {subdir}/{name}, which is gone; `publish --prune` drops the entry")
+        for subdir in (platform, "noarch")
+        for name in sorted(indexing.read_index(root / subdir).deleted)
+    )
     return verdict("index", faults, f"repodata.json has the {counted(len(builds), 'package')}")
 
 
@@ -60,11 +63,17 @@ class _Chooser:
         self.releases: dict[tuple[str, str], list[Build]] = {}
         for build in self.builds:
             self.releases.setdefault(build.release, []).append(build)
+        indexes = [build.package.index for build in builds]
+        fleets = (i for i in indexes if metapackage.is_metapackage(i.name, i.version))
+        self.routed = {
+            spec_name(s): metapackage.family_of(i.name) for i in fleets for s in i.depends
+        }
+        """Has the spec that machines install, for each package that a metapackage pins."""
         self._installable: dict[Path, bool] = {}
 
     def solve(self, specs: Sequence[str], driver: str | None) -> list[solver.Record] | None:
         try:
-            virtual = solver.virtual_packages(_ANY_GLIBC, driver)
+            virtual = solver.virtual_packages(ANY_GLIBC, driver)
             return self.solver.solve(specs, self.platform, virtual)
         except solver.Unsolvable:
             return None
@@ -93,7 +102,7 @@ class _Chooser:
                 continue
             specs = [exact_spec(self.channel, build.package)]
             try:
-                self.solver.solve(specs, self.platform, solver.virtual_packages(_ANY_GLIBC, driver))
+                self.solver.solve(specs, self.platform, solver.virtual_packages(ANY_GLIBC, driver))
             except solver.Unsolvable as error:
                 text = f"{build.package.index.stem} cannot be installed: {error.summary}"
                 yield Fault("", text, is_warning=error.lacks_candidates)
@@ -116,9 +125,17 @@ class _Chooser:
                     and version not in on_gpu
                 ):
                     newest = max(on_gpu, key=version_key)
-                    yield Fault(
-                        name, f"{name} gets {version} cpu: the newest with a GPU build is {newest}"
-                    )
+                    text = f"{name} gets {version} cpu: the newest with a GPU build is {newest}"
+                    yield Fault(name, text, is_warning=name in self.routed)
+
+    def left_idle(self, driver: str, request: str, builds: Sequence[Build]) -> Iterator[Fault]:
+        """Warns where a plain request gets cpu, since each GPU build for the driver is opt-in."""
+        fitting = (b for b in builds if b.claims.for_gpu and b.cuda_major <= major(driver))
+        if build := next(filter(self.installable, fitting), None):
+            name = build.release[0]
+            spec = self.routed.get(name, f"{name}=*={build.variant}_*")
+            text = f"{request} gets cpu, which leaves the GPU idle; {spec} gets a GPU build"
+            yield Fault(request, text, is_warning=True)
 
     def given(self, release: tuple[str, str], driver: str | None, pattern: str = "*") -> str:
         """Returns the variant that a request for this release gets."""
@@ -167,12 +184,18 @@ class _Chooser:
             for release, builds in self.releases.items()
             if (right := self.best_plain(builds, driver))
         ]
+        idle = [
+            fault
+            for release, builds in self.releases.items()
+            if driver and self.best_plain(builds, driver) == {"cpu"}
+            for fault in self.left_idle(driver, " ".join(release), builds)
+        ]
         name = f"CUDA {driver} driver" if driver else "no driver"
         return self.conclude(
             name,
             trials,
             "no installable plain build in it is for such a machine",
-            [*self.conflicts(driver), *self.passed_over(driver)],
+            [*self.conflicts(driver), *self.passed_over(driver), *idle],
         )
 
     def opt_in_trials(self, axis: str) -> Iterator[tuple[str, str, set[str]]]:
@@ -193,7 +216,8 @@ class _Chooser:
             fewest = min(len(build.claims.on) for build in having)
             plainest = {build.variant for build in having if len(build.claims.on) == fewest}
             request = " ".join(release)
-            yield request, self.given(release, driver), without
+            if without != {"cpu"}:  # the driver's own check speaks of that
+                yield request, self.given(release, driver), without
             yield f"{request} *{axis}*", self.given(release, driver, f"*{axis}*"), plainest
 
     def check_opt_in(self, axis: str) -> Check:

@@ -2,13 +2,14 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from feedstock_gen.channels.packages import packages_in
-from feedstock_gen.channels.solver import Solver
+from feedstock_gen.channels import indexing
+from feedstock_gen.channels.metapackage import is_metapackage
+from feedstock_gen.channels.solver import ChannelUnreachable, Solver
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check, Status
 from feedstock_gen.model.errors import WorkError
@@ -16,7 +17,7 @@ from feedstock_gen.model.machines import Machine
 from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.tools import machine
 from feedstock_gen.tools.cache import Cache
-from feedstock_gen.verify import fit, gpu, loading, tensorrt
+from feedstock_gen.verify import fit, gpu, loading, routing, tensorrt
 from feedstock_gen.verify.advisories import check_advisories
 from feedstock_gen.verify.archive import read_archive
 from feedstock_gen.verify.channel import channel_checks
@@ -27,6 +28,7 @@ from feedstock_gen.verify.installed import read_environment
 from feedstock_gen.verify.package import Package
 from feedstock_gen.verify.registry import content_checks
 from feedstock_gen.verify.results import Report, printable
+from feedstock_gen.verify.routing import Routing, names_to_install
 
 if TYPE_CHECKING:
     from feedstock_gen.verify.models.query import Query
@@ -43,8 +45,8 @@ class Settings:
     archive_only: bool = False
     say: Callable[[str], None] = lambda _: None
     install: bool = True
-    machine: Machine | None = None
-    """The machine that each package must run on."""
+    machines: Sequence[Machine] = ()
+    """Those that each package must run on, or that a channel must serve."""
     hashes: bool = False
     """Whether each report gives its package's hash, which takes another pass over the file."""
 
@@ -62,6 +64,8 @@ class _Run:
         # Under --gpu the test runs even if every GPU is hidden, so that CUDA gives its own error.
         looks = settings.gpu or packages[0].prefix
         self.gpus = machine.gpu_archs(or_hidden=settings.gpu) if looks else ()
+        self.routed: dict[Path, set[str]] = {}
+        """Has for each package of a channel the names of the machines that get it."""
         # Where a package can run the model, the libraries beside it need not answer as well.
         self.model_runners = [
             build
@@ -141,6 +145,40 @@ class _Run:
             prefix=prefix if self.gpus and build in self.model_runners else None,
         )
 
+    def fits(self, build: Build) -> Iterator[Check]:
+        index, given_to = build.package.index, self.routed.get(build.package.path)
+        for each in () if is_metapackage(index.name, index.version) else self.settings.machines:
+            check = fit.check_machine(self.settings.project, build, each)
+            if given_to is not None and each.name not in given_to and check.status != "passed":
+                detail = f"{check.detail}\nThe channel does not give it to {each.name}."
+                check = Check(check.name, "skipped", detail, applies=False)
+            yield check
+
+    def routing_report(self, folder: Path, files: list[Path]) -> Report:
+        """Says what each machine gets, and notes that for the reports of the packages."""
+        builds = {b.package.file: b for b in self.builds if b.package.path in files}
+        root = files[0].resolve().parents[1]
+        listed = {}
+        with suppress(WorkError):  # the check `index` reports a damaged one
+            listed = indexing.entries_in(root)
+        entries = {
+            file: listed.get(file) or b.package.index.model_dump() for file, b in builds.items()
+        }
+        self.settings.say(f"solving for each machine in {folder}")
+        project, environments = self.settings.project, self.environments
+        asked = Routing(project, entries, environments.others, environments.scratch, builds)
+        try:
+            outcomes = [
+                asked.outcome(each, name)
+                for each in self.settings.machines
+                for name in names_to_install(entries.values())
+            ]
+        except ChannelUnreachable as error:
+            return Report(str(folder), (Check(routing.NAME, "skipped", error.message),))
+        for file, build in builds.items():
+            self.routed[build.package.path] = {o.machine.name for o in outcomes if file in o.files}
+        return Report(str(folder), tuple(outcome.check for outcome in outcomes))
+
     def report(self, build: Build) -> Report:
         package, claims = build.package, build.claims
         checks = content_checks(package, claims)
@@ -148,8 +186,7 @@ class _Run:
             checks.append(check_shared_paths(build, self.builds))
         checks.append(fit.check_served(self.settings.project, build))
         checks += check_advisories(self.settings.project, build)
-        if self.settings.machine:
-            checks.append(fit.check_machine(self.settings.project, build, self.settings.machine))
+        checks += self.fits(build)
         obstacle = self.gpu_obstacle(build)
         has_libraries = bool(loading.libraries_to_load(package, claims))
         model = None
@@ -214,7 +251,7 @@ def verify_files(
 
     `unpacked` has the folder of each file that has been unpacked already.
     """
-    folders = {target: packages_in(target) for target in targets if target.is_dir()}
+    folders = {target: indexing.offered_in(target) for target in targets if target.is_dir()}
     files = dict.fromkeys(file for target in targets for file in folders.get(target, [target]))
     with _scratch(work or settings.cache.work) as scratch:
         packages = []
@@ -224,10 +261,12 @@ def verify_files(
         # A package's dependencies may lie beside it, in the channel that it is in.
         beside = [file.resolve().parent.parent for file in files]
         run = _Run(settings, packages, Environments(packages, settings.solver, scratch, beside))
+        is_routed = settings.machines and not settings.archive_only
+        routes = [run.routing_report(*each) for each in folders.items() if is_routed]
         reports = run.reports()
         for folder, members in folders.items():
             reports += run.channel_reports(folder, members)
-        return reports
+        return reports + routes
 
 
 def examine_prefix(settings: Settings, prefix: Path) -> tuple[list[Report], dict[str, list[str]]]:

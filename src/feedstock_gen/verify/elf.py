@@ -124,7 +124,7 @@ def _glibc_needed(file: ELFFile) -> str | None:
 def _read(stream: IO[bytes]) -> Elf | None:
     file = ELFFile(stream)
     # pyelftools parses every section again for each question.
-    file.get_section = cache(file.get_section)  # type: ignore[method-assign]
+    file.get_section = cache(file.get_section)  # type: ignore[method-assign, assignment]
     machine = file["e_machine"]
     if (machine not in _PLATFORMS and file["e_type"] == "ET_REL") or machine == "EM_CUDA":
         return None

@@ -24,8 +24,7 @@ def write_channel(
     """Makes a channel of links to `packages`, with the dependencies that `keep` lets through."""
     entries = {}
     for package in packages:
-        suffix = ".conda" if package.path.suffix == ".conda" else ".tar.bz2"
-        if (file := f"{package.index.subdir}/{package.index.stem}{suffix}") in entries:
+        if (file := package.file) in entries:
             continue
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).symlink_to(package.path.resolve())

@@ -9,7 +9,7 @@ from feedstock_gen.gpu.findings import Findings
 from feedstock_gen.gpu.libraries import check_archs, oldest_driver
 from feedstock_gen.gpu.toolkit import needs_tegra, toolkit_limit
 from feedstock_gen.model.checks import Check
-from feedstock_gen.model.machines import Gpu, Machine, code_for
+from feedstock_gen.model.machines import CUDA_ARCH, Gpu, Machine, code_for
 from feedstock_gen.model.versions import in_range, short, version_key
 from feedstock_gen.verify import tensorrt
 from feedstock_gen.verify.architectures import describe, kernel_libraries
@@ -113,9 +113,17 @@ class _Fit:
             if elf.executable_stack and machine.refuses_executable_stack
         )
 
+    def judge_declared_gpus(self) -> None:
+        package, arch = self.build.package, self.machine.cuda_arch
+        needed = package.depends.get(CUDA_ARCH, [])
+        for spec in (*needed, *package.constrains.get(CUDA_ARCH, ())):
+            if not accepts(spec, arch) if arch else spec in needed:
+                self.faults.append(f"it asks for {spec}, and that machine has {arch or 'no GPU'}")
+
     def judge(self) -> "_Fit":
         claims = self.build.claims
         self.judge_platform()
+        self.judge_declared_gpus()
         if not claims.uses_gpu:
             self.warnings += ["it runs on the CPU alone, and leaves the GPU idle"] * bool(
                 self.machine.gpus
@@ -135,6 +143,11 @@ class _Fit:
             self.judge_tensorrt(gpu)
             self.faults += self._toolkit_faults(gpu, claims.cuda) if claims.cuda else ()
         return self
+
+
+def faults_on(project: Project, build: Build, machine: Machine) -> list[str]:
+    """Says why a package cannot run on a machine."""
+    return _Fit(project, build, machine).judge().faults
 
 
 def check_machine(project: Project, build: Build, machine: Machine) -> Check:
@@ -160,7 +173,7 @@ def check_served(project: Project, build: Build) -> Check:
         gpu = project.variants.gpus.get(name)
         if gpu and (gpu.platform or "linux-64") == package.index.subdir:
             machine = Machine(name=name, gpus=(gpu,), platform=gpu.platform, driver=gpu.driver)
-            (others if _Fit(project, build, machine).judge().faults else served).append(name)
+            (others if faults_on(project, build, machine) else served).append(name)
     if not (served or others):
         return not_applicable(SERVED, "the catalog has no GPU for its platform")
     lacking = f"; not {', '.join(others)}" if others else ""

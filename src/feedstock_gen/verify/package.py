@@ -100,6 +100,12 @@ class Package:
     overwritten: tuple[str, ...] = ()
     """For an installed package, each wheel that took its files, with the remedy."""
 
+    @property
+    def file(self) -> str:
+        """The path that its archive must have in a channel."""
+        suffix = ".conda" if self.path.suffix == ".conda" else ".tar.bz2"
+        return f"{self.index.subdir}/{self.index.stem}{suffix}"
+
     @cached_property
     def sha256(self) -> str:
         return sha256_of(self.path)

@@ -5,16 +5,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check
-from feedstock_gen.tools.cache import Cache
 from feedstock_gen.verify import contents, sonames
 from feedstock_gen.verify.architectures import check_architectures
-from feedstock_gen.verify.archive import read_archive
 from feedstock_gen.verify.build_paths import check_build_paths
-from feedstock_gen.verify.claims import Claims, claims_of
+from feedstock_gen.verify.claims import Claims
 from feedstock_gen.verify.package import Package
 from feedstock_gen.verify.results import not_applicable
 from feedstock_gen.verify.stubs import check_driver_stub
@@ -103,9 +99,3 @@ def _result(entry: Entry, package: Package, claims: Claims) -> Check:
 def content_checks(package: Package, claims: Claims) -> list[Check]:
     entries = (entry for entry in REGISTRY if entry.for_wheels or not package.installer)
     return [_result(entry, package, claims) for entry in entries]
-
-
-def archive_checks(project: Project, path: Path) -> list[Check]:
-    """Runs none of the package's code. Raises InputError for a file that is no sound package."""
-    package = read_archive(path, Cache.at().work)
-    return content_checks(package, claims_of(project, package))

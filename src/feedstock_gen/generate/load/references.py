@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 
-from feedstock_gen.model.errors import Problem, suggest
+from feedstock_gen.model.errors import InputError, Problem, suggest
 from feedstock_gen.model.feedstock import Condition, Feedstock, Release
+from feedstock_gen.model.machines import FLEET, HERE
 from feedstock_gen.model.naming import NO_CUDA
 from feedstock_gen.model.variant_keys import PLANNED_KEYS
 from feedstock_gen.model.variants import Variants
@@ -100,6 +101,16 @@ def _ci_problems(variants: Variants, recipes: Collection[str], locate: Locate) -
                 )
 
 
+def _fleet_problems(variants: Variants, locate: Locate) -> Iterator[Problem]:
+    for name in variants.fleet:
+        if name in (HERE, FLEET):
+            yield locate(("fleet", name), f"{name!r} already means something to --for; rename it")
+        try:
+            variants.machine_of_fleet(name)
+        except InputError as error:
+            yield locate(("fleet", name), f"{error.message}. {error.hint}".strip())
+
+
 def variants_problems(
     variants: Variants, recipes: Collection[str], locate: Locate
 ) -> Iterator[Problem]:
@@ -107,6 +118,7 @@ def variants_problems(
         yield from _unknown(locate, ("recipes", index), "recipe", name, recipes)
     yield from _cuda_problems(locate, variants.cuda, variants)
     yield from _ci_problems(variants, recipes, locate)
+    yield from _fleet_problems(variants, locate)
     for key in ("platforms", "cuda", "channels"):
         if not getattr(variants, key):
             yield locate((key,), f"{key} needs at least one value")

@@ -3,12 +3,14 @@
 import copy
 import json
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
 
 from feedstock_gen.feedstock import toolchain
+from feedstock_gen.feedstock.gpu_range import gpu_range
 from feedstock_gen.feedstock.job import Job, Plan
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.feedstock.rendering import CONFIG_FILE, RECIPE_FILE
@@ -21,6 +23,7 @@ from feedstock_gen.generate.write.script import add_environment, add_toolchain
 from feedstock_gen.generate.write.siblings import Siblings
 from feedstock_gen.generate.write.text import header
 from feedstock_gen.generate.write.variant_config import variant_config
+from feedstock_gen.model.machines import CUDA_ARCH
 from feedstock_gen.model.naming import is_free_threaded
 from feedstock_gen.model.platforms import FACTS
 from feedstock_gen.model.variant_keys import COMPILED_KEY, CUDA_KEY
@@ -89,9 +92,29 @@ class _Renderer:
             run.append(glibc if self.systems == {"linux"} else {"if": "linux", "then": glibc})
         return run
 
+    @cached_property
+    def gpu_constraints(self) -> list[Any]:
+        """Says which GPUs each variant has code for."""
+        on_gpu = [job for job in self.jobs if job.variant.has_cuda]
+        alike: dict[object, list[Job]] = {}
+        for job in on_gpu:
+            key = (job.platform, job.release, job.variant.cuda, job.gpu_archs)
+            alike.setdefault(key, []).append(job)
+        by_range: dict[str, list[Job]] = {}
+        for jobs in alike.values():
+            if served := gpu_range(self.project, jobs[0]):
+                by_range.setdefault(served, []).extend(jobs)
+        return [
+            {"if": " and ".join(filter(None, tests)), "then": f"{CUDA_ARCH} {served}"}
+            for served, jobs in by_range.items()
+            for tests in [("cuda_enabled", conditions.test_for(jobs, on_gpu))]
+        ]
+
     def add_requirements(self, node: CommentedMap, pins: list[Any] | None = None) -> None:
         """Adds the generated requirements. `pins` is None for a staging output."""
         requirements = section(node, "requirements", "build")
+        if pins is not None and "noarch" not in node["build"]:
+            pins = [*pins, *copy.deepcopy(self.gpu_constraints)]
         if pins:
             prepend(requirements, "run_constraints", pins)
         if pins is not None:

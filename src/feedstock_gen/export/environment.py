@@ -1,0 +1,210 @@
+"""`export environment`: a pixi.toml with an environment for each machine, and its lock."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import rattler
+
+from feedstock_gen.channels import metapackage, solver
+from feedstock_gen.channels.addresses import Channels
+from feedstock_gen.export.export_folder import exporting
+from feedstock_gen.feedstock.project import Project
+from feedstock_gen.gpu.toolkit import cuda_of_driver
+from feedstock_gen.model.errors import InputError, WorkError
+from feedstock_gen.model.machines import Machine
+from feedstock_gen.model.naming import read_build_string
+from feedstock_gen.model.platforms import PIXI_DEFAULT_GLIBC, PLATFORMS
+from feedstock_gen.model.secrets import redact
+from feedstock_gen.model.versions import spec_name, version_key
+from feedstock_gen.verify.claims import lower_bound
+from feedstock_gen.verify.routing import ANY_GLIBC
+
+DEFAULT = "default"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Locked:
+    """One machine's environment."""
+
+    name: str
+    machine: Machine
+    platform: str
+    cuda: str | None
+    spec: str
+    """What gives the machine its build."""
+    records: Sequence[solver.Record]
+    main: solver.Record
+    """The package that the channel is for."""
+
+    @property
+    def leaves_gpu_idle(self) -> bool:
+        return bool(self.cuda) and not read_build_string(str(self.main.build)).has_cuda
+
+
+def _pixi_name(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
+
+
+class _Locker:
+    def __init__(
+        self, project: Project, package: str, channels: Channels, more: Sequence[str]
+    ) -> None:
+        self.project, self.package, self.more = project, package, more
+        self.solver = solver.Solver(channels.addresses)
+        self.published = channels.addresses[0]
+        self._solved: dict[tuple[object, ...], tuple[str, list[solver.Record]]] = {}
+
+    def _offers(self, name: str, platform: str) -> list[solver.Record]:
+        return self.solver.strict_offers([self.published], [name], platform)
+
+    def _specs(self, machine: Machine, platform: str, cuda: str | None) -> Iterator[str]:
+        """Yields the channel's metapackage, or with none its builds, the best for the GPU first."""
+        fleet, arch = metapackage.name_for(self.package), machine.cuda_arch
+        names = (fleet, metapackage.name_for(self.package, arch))
+        routes = [json.loads(r.to_json()) for name in names for r in self._offers(name, platform)]
+        if routes:
+            yield metapackage.spec_for(routes, fleet, cuda, arch)
+            return
+        markers = self.project.variants.markers_of()
+        builds = (str(record.build) for record in self._offers(self.package, platform))
+        # What comes before the Python and the hash, as in cuda129_tensorrt_py*.
+        globs = {
+            read_build_string(b, markers): re.sub(r"(?<=_)(py|h)[0-9a-f]+t?_.*", r"\1*", b)
+            for b in builds
+        }
+        fitting = (variant for variant in globs if variant.has_cuda == bool(cuda))
+        for variant in sorted(
+            fitting,
+            key=lambda v: (v.has("tensorrt"), -len(v.features), version_key(v.cuda)),
+            reverse=True,
+        ):
+            yield f"{self.package} * {globs[variant]}"
+
+    def _solve(
+        self, machine: Machine, platform: str, cuda: str | None
+    ) -> tuple[str, list[solver.Record]]:
+        virtual = solver.virtual_packages(machine.glibc or ANY_GLIBC, cuda, machine.cuda_arch)
+        cause = f"it has no such build of {self.package} for {platform}"
+        for spec in self._specs(machine, platform, cuda):
+            try:
+                alone = self.solver.solve([spec], platform, virtual)
+            except solver.Unsolvable as error:
+                cause = error.summary
+                continue
+            # Left free, the solver would go back to an earlier build to suit another package.
+            (first,) = (r for r in alone if r.name.normalized == spec_name(spec))
+            pins = [f"{spec_name(spec)} =={first.version}"]
+            try:
+                return spec, self.solver.solve([spec, *self.more], platform, virtual, pins=pins)
+            except solver.Unsolvable as error:
+                raise WorkError(
+                    f"{', '.join(self.more)} cannot be installed beside what {machine.name} "
+                    f"gets:\n{error.summary}",
+                    "Change --with or --python, or add a channel with another --channel.",
+                ) from None
+        raise WorkError(
+            f"{redact(self.published)} gives {machine.name} nothing that runs there:\n{cause}",
+            "Build for it with `build --for`, and publish that.",
+        )
+
+    def locked(self, machine: Machine) -> Locked:
+        cuda = cuda_of_driver(self.project.variants, machine.driver) if machine.gpus else None
+        platform = machine.platform or PLATFORMS[0]
+        if (key := (platform, cuda, machine.cuda_arch, machine.glibc)) not in self._solved:
+            self._solved[key] = self._solve(machine, platform, cuda)
+        spec, records = self._solved[key]
+        return Locked(
+            name=_pixi_name(machine.name),
+            machine=machine,
+            platform=platform,
+            cuda=cuda,
+            spec=spec,
+            records=records,
+            main=next(record for record in records if record.name.normalized == self.package),
+        )
+
+
+def _dependencies(specs: Iterable[str]) -> Iterator[str]:
+    by_name: dict[str, list[rattler.MatchSpec]] = {}
+    for spec in specs:
+        by_name.setdefault(spec_name(spec), []).append(rattler.MatchSpec(spec))
+    for name, alike in by_name.items():
+        ranges = [each.version for each in alike if each.version not in (None, "*")]
+        value = json.dumps(",".join(f"({r})" if ranges[1:] else str(r) for r in ranges) or "*")
+        if build := next((each.build for each in alike if each.build), None):
+            value = f"{{ version = {value}, build = {json.dumps(build)} }}"
+        yield f"{json.dumps(name)} = {value}"
+
+
+def _feature(each: Locked) -> Iterator[str]:
+    needs = (s for record in each.records for s in record.depends if spec_name(s) == "__glibc")
+    glibc = max((lower_bound([spec]) or "0" for spec in needs), key=version_key, default="0")
+    yield from (f"\n[feature.{each.name}]", f'platforms = ["{each.platform}"]')
+    requirements = [f'cuda = "{each.cuda}"'] if each.cuda else []
+    if each.machine.glibc or version_key(glibc) > version_key(PIXI_DEFAULT_GLIBC):
+        requirements.append(f'libc = "{each.machine.glibc or glibc}"')
+    if requirements:
+        yield f"system-requirements = {{ {', '.join(requirements)} }}"
+    yield f"dependencies = {{ {', '.join(_dependencies([each.spec]))} }}"
+
+
+def _manifest(
+    name: str, channels: Channels, more: Sequence[str], all_locked: dict[str, Locked]
+) -> str:
+    features = {each.name: each for each in all_locked.values()}
+    platforms = list(dict.fromkeys(each.platform for each in features.values()))
+    lines = [
+        "# Written by `feedstock-gen export environment`. Each machine has an environment.",
+        "[workspace]",
+        f"name = {json.dumps(name)}",
+        f"channels = {json.dumps(channels.public, ensure_ascii=False)}",
+        f"platforms = {json.dumps(platforms)}",
+        "\n[dependencies]",
+        *_dependencies(more),
+        *(line for each in features.values() for line in _feature(each)),
+        "\n[environments]",
+        *(f'{environment} = ["{each.name}"]' for environment, each in all_locked.items()),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _write_lock(path: Path, channels: Channels, all_locked: dict[str, Locked]) -> None:
+    platforms = {each.platform: rattler.LockPlatform(each.platform) for each in all_locked.values()}
+    lock = rattler.LockFile(list(platforms.values()))
+    urls = [rattler.Channel(channel).base_url for channel in channels.public]
+    for environment, each in all_locked.items():
+        lock.set_channels(environment, list(map(rattler.LockChannel, urls)))
+        for record in each.records:
+            url = redact(record.url)
+            public = rattler.RepoDataRecord(record, record.file_name, url, url.rsplit("/", 2)[0])
+            lock.add_conda_package(environment, platforms[each.platform], public)
+    lock.to_path(path)
+
+
+def export_environment(
+    project: Project,
+    package: str,
+    machines: Sequence[Machine],
+    channels: Channels,
+    more: Sequence[str],
+    target: Path,
+) -> dict[str, Locked]:
+    """Gives the environments by their names. The first of `channels` is the published one."""
+    with exporting(target, "environment", "workspace") as staged:
+        all_locked: dict[str, Locked] = {}
+        for each in map(_Locker(project, package, channels, more).locked, machines):
+            if each.name == DEFAULT or all_locked.setdefault(each.name, each) is not each:
+                raise InputError(
+                    f"{each.machine.name} cannot have the pixi environment {each.name!r}, as that "
+                    "name is taken",
+                    "Rename the machine.",
+                )
+        # pixi wants a default, and one that needs no driver installs wherever the lock is edited.
+        all_locked[DEFAULT] = min(all_locked.values(), key=lambda each: bool(each.cuda))
+        name = _pixi_name(target.resolve().name) or package
+        (staged / "pixi.toml").write_text(_manifest(name, channels, more, all_locked), "utf-8")
+        _write_lock(staged / "pixi.lock", channels, all_locked)
+    return all_locked
