@@ -3,50 +3,11 @@
 import json
 import re
 import shutil
-import subprocess
-import zipfile
 from pathlib import Path
 
 import pytest
 from support import REPOSITORY, unpack
-
-from feedstock_gen.tools.files import sha256_of
-from feedstock_gen.tools.web import Web
-
-# What Microsoft's provider imports, and the lean runtime lacks.
-BUILDER_FUNCTIONS = (
-    *(f"create{name}_INTERNAL" for name in ("InferBuilder", "InferRefitter")),
-    *(f"create{name}_INTERNAL" for name in ("NvOnnxParser", "NvOnnxParserRefitter")),
-    "getBuilderPluginRegistry",
-    "initLibNvInferPlugins",
-)
-
-
-def stand_in_wheel(sandbox, cuda):
-    """Puts a stand-in for TensorRT 10.16.1 into sources/, and its hash into the catalog.
-
-    NVIDIA's lean runtime is its libnvinfer. Its other libraries only have the right names.
-    """
-    web, folder = Web(), sandbox.root / "sources"
-    folder.mkdir()
-    name = f"tensorrt_lean_cu{cuda}_libs-10.16.1.11-py3-none-manylinux_2_28_x86_64.whl"
-    lean, full = folder / name, folder / name.replace("lean_", "")
-    (listed,) = {f for f in web.index_files(f"tensorrt-lean-cu{cuda}-libs") if f.name == name}
-    web.download(listed.url, lean, lambda *_: None)
-    small = ["libnvinfer_plugin.so.10", "libnvonnxparser.so.10"]
-    small += [f"libnvinfer_builder_resource_{each}.so.10.16.1" for each in ("sm90", "win_sm90")]
-    code = "".join(f"void {function}(void) {{}}" for function in BUILDER_FUNCTIONS)
-    with zipfile.ZipFile(lean) as source, zipfile.ZipFile(full, "w") as wheel:
-        for member in (each for each in source.namelist() if "vc_plugin" not in each):
-            wheel.writestr(member.replace("_lean", ""), source.read(member))
-        for each in small:
-            command = ["gcc", "-shared", "-nostdlib", "-xc", "-", f"-Wl,-soname,{each}", "-o", each]
-            subprocess.run(command, input=code, text=True, cwd=folder, check=True)
-            wheel.write(folder / each, f"tensorrt_libs/{each}")
-    catalog = (sandbox.root / "variants/tensorrt.yaml").read_text()
-    catalog = re.sub(rf"({re.escape(full.name)}: )\w+", rf"\g<1>{sha256_of(full)}", catalog)
-    sandbox.write("variants/tensorrt.yaml", catalog)
-    return full
+from tensorrt_stand_ins import stand_in_wheel
 
 
 def folders_of(job, folder):

@@ -4,7 +4,8 @@ import pytest
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.machines import Gpu, code_for, parse_machine
-from feedstock_gen.tools.machine import machine_named, this_machine
+from feedstock_gen.model.variants import Variants
+from feedstock_gen.tools.machine import machines_named, this_machine
 
 pytestmark = pytest.mark.quick
 
@@ -70,7 +71,7 @@ def test_machines_as_people_type_them(typed, arch, platform, driver):
 )
 def test_a_bad_machine_is_refused(typed, words):
     with pytest.raises(InputError) as caught:
-        machine_named(typed, KNOWN)
+        machines_named([typed], Variants(gpus=KNOWN))
     assert words in str(caught.value)
 
 
@@ -94,7 +95,7 @@ def nvidia_smi(tmp_path, monkeypatch):
 
 def test_here_has_each_architecture_once(nvidia_smi):
     nvidia_smi("8.0, 550.54.15, A100\\n8.0, 550.54.15, A100\\n7.5, 550.54.15, Tesla T4\\n")
-    machine = machine_named("HERE", KNOWN)
+    (machine,) = machines_named(["HERE"], Variants(gpus=KNOWN))
     assert [(gpu.title, gpu.arch) for gpu in machine.gpus] == [("A100", "80"), ("Tesla T4", "75")]
     assert machine.driver == "550.54.15"
 

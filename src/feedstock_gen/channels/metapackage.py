@@ -74,8 +74,14 @@ def routes_of(entries: Iterable[Entry], name: str, version: str) -> set[tuple[st
 def matches(spec: str, entry: Entry) -> bool:
     if spec_name(spec) != entry.get("name"):
         return False
-    parts = (entry["name"], entry["version"], entry["build"], entry.get("build_number", 0))
-    return rattler.MatchSpec(spec).matches(rattler.PackageRecord(*parts, entry.get("subdir", "")))
+    record = rattler.PackageRecord(
+        entry["name"],
+        entry["version"],
+        rattler.BuildString(entry["build"]),
+        entry.get("build_number", 0),
+        entry.get("subdir", "noarch"),
+    )
+    return rattler.MatchSpec(spec).matches(record)
 
 
 def unmet_pins(route: Entry, entries: Iterable[Entry]) -> list[str]:
