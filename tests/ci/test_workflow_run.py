@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from fleets import set_fleet
 from ship_support import add_user_recipe, commit_all, set_ci, set_matrix
 from support import REPOSITORY
 from workflow_runner import WorkflowRun
@@ -117,6 +118,20 @@ def test_a_lost_shard_costs_time_and_a_failed_job_only_its_release(start, sandbo
     assert "`tiny_linux-64_cuda129` | **failed**" in summary
     assert f"`{EXAMPLE}-shard-1-of-2` | left no report" in summary
     assert list((run.artifacts / "log-tiny_linux-64_cuda129").glob("*.log"))
+
+
+@pytest.mark.slow
+def test_a_fleets_jobs_are_built_and_routed(start, sandbox, tmp_path):
+    """The matrix has only the CPU's job, so the GPU's comes from the fleet."""
+    sandbox.add_tiny_recipe(feedstock="axes: [cuda]\ncuda: ['12.9']\n")
+    set_matrix(sandbox, recipes=["tiny"])
+    set_fleet(sandbox, {"edge": "t4,driver=535", "ci": "cpu"})
+    sandbox.run("render")
+    channel = tmp_path / "published"
+    run, results = start("tag", variables={"PUBLISH_TO": str(channel)})
+    assert results["publish"] == "success", run.log
+    assert _names(channel) == ["tiny", "tiny", "tiny-fleet", "tiny-fleet"]
+    assert "tiny-fleet gives tiny 1.0 cuda129" in run.log
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from channel_support import make_package
+from fleets import FleetBench
 from ship_support import HOSTILE, copy_packages
 from support import REPOSITORY
 
@@ -35,6 +36,25 @@ def test_the_context_has_the_variants_local_packages(sandbox, example):
     assert "ARG BASE_IMAGE=ubuntu:24.04\n" in (sandbox.root / "image/Dockerfile").read_text()
     assert "NVIDIA" not in final
     assert os.access(sandbox.root / "image/installer/micromamba", os.X_OK)
+
+
+def test_an_image_for_a_machine_of_the_fleet_installs_from_a_lock(tmp_path):
+    fleet = FleetBench.create(tmp_path / "project")
+    fleet.call("build", "--for=fleet")
+    command = ("export", "container", "--for=serving", "--to", fleet.root / "image")
+    assert "absent" in fleet.call(*command, "--with=absent", code=2).said
+    fleet.call(*command, "--with=web")
+    assert "--file /context/conda.lock" in (fleet.root / "image/Dockerfile").read_text()
+    # As the Dockerfile does it, but with the context where it lies, and with no channel to ask.
+    lock = (fleet.root / "image/conda.lock").read_text().replace("/context", f"{fleet.root}/image")
+    fleet.write("here.lock", lock)
+    for folder in ("output", "base"):
+        shutil.rmtree(fleet.root / folder)
+    create = ["image/installer/micromamba", "create", "--yes", "--no-rc", "--file=here.lock"]
+    create += ["--prefix", fleet.root / "env", "--root-prefix", tmp_path / "mamba"]
+    subprocess.run(create, cwd=fleet.root, check=True)
+    assert (fleet.root / "env/share/a").read_text() == "2.0 12.9\n"
+    assert (fleet.root / "env/share/web").exists()
 
 
 def test_a_cuda_image_of_a_remote_channel(sandbox):

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from feedstock_gen.ci.matrix import matrix_of
 from feedstock_gen.ci.workflow import WORKFLOW_PATH, workflow_text
+from feedstock_gen.feedstock.job import Plan
 from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project
+from feedstock_gen.feedstock.rendering import CONFIG_FILE, RECIPE_FILE
 from feedstock_gen.generate.load.loader import load_project
 from feedstock_gen.generate.write.recipe import recipe_files
 from feedstock_gen.generate.write.variant_config import variant_config
@@ -22,7 +24,12 @@ _SCHEMAS = {
 
 
 def project_files(project: Project) -> dict[str, str]:
-    rendered = {WORKFLOW_PATH: workflow_text(project, matrix_of(project).plan.jobs)}
+    jobs = matrix_of(project).plan.jobs
+    rendered = {WORKFLOW_PATH: workflow_text(project, jobs)}
+    # A recipe's own recipe.yaml has one release, so a fleet's job of another gets its own pair.
+    for job in (job for job in jobs if job.label):
+        pair = recipe_files(project, project.recipes[job.recipe], Plan((job,), ()))
+        rendered |= {f".ci_support/{job.name}/{n}": pair[n] for n in (RECIPE_FILE, CONFIG_FILE)}
     in_matrix = {recipe.name for recipe in project.matrix_recipes()}
     for recipe in project.recipes.values():
         plan = plan_recipe(project, recipe)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
-from tempfile import mkdtemp
 
 from feedstock_gen.channels import indexing, metapackage, solver
 from feedstock_gen.channels.addresses import local_records
@@ -12,9 +11,12 @@ from feedstock_gen.model.checks import Check, counted
 from feedstock_gen.model.naming import NO_CUDA, read_build_string
 from feedstock_gen.model.versions import major, spec_name, version_key
 from feedstock_gen.verify.claims import Build
-from feedstock_gen.verify.environments import Environments, exact_spec, write_channel
+from feedstock_gen.verify.environments import Environments, exact_spec
 from feedstock_gen.verify.results import Fault, listing, verdict
-from feedstock_gen.verify.routing import ANY_GLIBC
+from feedstock_gen.verify.routing import ANY_GLIBC, in_both_orders
+
+_Trial = tuple[str, list[str], set[str]]
+"""A request, the variants that it is given, and the right ones."""
 
 
 def _check_index(root: Path, platform: str, builds: Sequence[Build]) -> Check:
@@ -53,13 +55,13 @@ class _Chooser:
             for spec in {spec for build in builds for spec in build.package.index.depends}
             if not environments.is_offered(spec, platform)
         }
-        folder = Path(mkdtemp(dir=environments.scratch)).resolve()
-        self.channel = write_channel(
-            folder,
-            (build.package for build in builds),
-            lambda _, spec: spec not in self.absent,
-        )
-        self.solver = environments.others.with_first(folder)
+        entries = {
+            package.file: package.index.model_dump()
+            | {"depends": [spec for spec in package.index.depends if spec not in self.absent]}
+            for package in (build.package for build in builds)
+        }
+        self.solvers = list(in_both_orders(entries, environments.others, environments.scratch))
+        self.solver, self.channel = self.solvers[0], self.solvers[0].channels[0]
         self.releases: dict[tuple[str, str], list[Build]] = {}
         for build in self.builds:
             self.releases.setdefault(build.release, []).append(build)
@@ -71,10 +73,12 @@ class _Chooser:
         """Has the spec that machines install, for each package that a metapackage pins."""
         self._installable: dict[Path, bool] = {}
 
-    def solve(self, specs: Sequence[str], driver: str | None) -> list[solver.Record] | None:
+    def solve(
+        self, specs: Sequence[str], driver: str | None, asked: solver.Solver | None = None
+    ) -> list[solver.Record] | None:
         try:
             virtual = solver.virtual_packages(ANY_GLIBC, driver)
-            return self.solver.solve(specs, self.platform, virtual)
+            return (asked or self.solver).solve(specs, self.platform, virtual)
         except solver.Unsolvable:
             return None
 
@@ -137,31 +141,36 @@ class _Chooser:
             text = f"{request} gets cpu, which leaves the GPU idle; {spec} gets a GPU build"
             yield Fault(request, text, is_warning=True)
 
-    def given(self, release: tuple[str, str], driver: str | None, pattern: str = "*") -> str:
-        """Returns the variant that a request for this release gets."""
+    def given(self, release: tuple[str, str], driver: str | None, pattern: str = "*") -> list[str]:
+        """Lists the variant that a request for this release gets, then one that it ties with."""
         name, version = release
-        spec = f'{name}[version="=={version}", build="{pattern}", channel="{self.channel}"]'
-        for record in self.solve([spec], driver) or ():
-            if record.name.normalized == name:
-                return self.variant_of(record)
-        return "nothing"
+        variants = []
+        for asked in self.solvers:
+            spec = f'{name}[version="=={version}", build="{pattern}", channel="{asked.channels[0]}"]'
+            own = (r for r in self.solve([spec], driver, asked) or () if r.name.normalized == name)
+            variants.append(next(map(self.variant_of, own), "nothing"))
+        return variants
 
     def conclude(
         self,
         name: str,
-        trials: list[tuple[str, str, set[str]]],
+        trials: list[_Trial],
         nothing: str,
         more: Sequence[Fault] = (),
     ) -> Check:
-        """Judges trials, each a request, the variant that it got, and the right ones."""
         if not (trials or more):
             return Check(name, "skipped", nothing, applies=False)
         faults = [
             Fault(request, f"{request} gets {got}, not {' or '.join(sorted(right))}")
-            for request, got, right in trials
+            for request, (got, _), right in trials
             if got not in right
         ]
-        sound = listing((f"{request} gets {got}" for request, got, _ in trials), "\n")
+        faults += (
+            Fault(request, f"{request} gets {got}, but only timestamps decide against {rival}")
+            for request, (got, rival), right in trials
+            if got in right and rival not in right
+        )
+        sound = listing((f"{request} gets {got}" for request, (got, _), _ in trials), "\n")
         if self.absent:
             sound += f"\nsolved without what no channel has: {listing(sorted(self.absent))}"
         return verdict(name, [*faults, *more], sound)
@@ -198,7 +207,7 @@ class _Chooser:
             [*self.conflicts(driver), *self.passed_over(driver), *idle],
         )
 
-    def opt_in_trials(self, axis: str) -> Iterator[tuple[str, str, set[str]]]:
+    def opt_in_trials(self, axis: str) -> Iterator[_Trial]:
         for release, builds in self.releases.items():
             having = [b for b in builds if axis in b.claims.on and self.installable(b)]
             if not having:

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -18,10 +18,8 @@ class Unavailable(WorkError):
     """This machine or these channels cannot make the environment. That is no fault of it."""
 
 
-def write_channel(
-    folder: Path, packages: Iterable[Package], keep: Callable[[Package, str], bool] | None = None
-) -> str:
-    """Makes a channel of links to `packages`, with the dependencies that `keep` lets through."""
+def _write_channel(folder: Path, packages: Iterable[Package]) -> None:
+    """Makes a channel of links to `packages`."""
     entries = {}
     for package in packages:
         if (file := package.file) in entries:
@@ -32,10 +30,8 @@ def write_channel(
             # By this the installer tells it from a cached package of the same name.
             "sha256": package.sha256,
             "size": package.path.stat().st_size,
-            "depends": [s for s in package.index.depends if not keep or keep(package, s)],
         }
     indexing.write_index(folder, entries, PLATFORMS)
-    return folder.as_uri()
 
 
 def exact_spec(channel: str, package: Package) -> str:
@@ -62,7 +58,7 @@ class Environments:
 
     @cached_property
     def _channel(self) -> Path:
-        write_channel(self.scratch / "given", self.packages)
+        _write_channel(self.scratch / "given", self.packages)
         return (self.scratch / "given").resolve()
 
     @cached_property

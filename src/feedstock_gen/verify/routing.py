@@ -66,6 +66,21 @@ def names_to_install(entries: Iterable[Entry]) -> list[str]:
     return sorted((marked or {entry["name"] for entry in listed}) - needed)
 
 
+def in_both_orders(
+    entries: Mapping[str, Entry], others: solver.Solver, scratch: Path
+) -> Iterator[solver.Solver]:
+    """Yields a solver for a channel as it is, and one for it with its timestamps reversed.
+
+    Where the two give different builds, only the timestamps decide.
+    """
+    by_age = sorted(entries, key=lambda file: (entries[file].get("timestamp") or 0, file))
+    for files in (by_age, by_age[::-1]):
+        stamped = {f: entries[f] | {"timestamp": 10**12 + 1000 * n} for n, f in enumerate(files)}
+        folder = Path(mkdtemp(dir=scratch)).resolve()
+        indexing.write_index(folder, stamped, PLATFORMS)
+        yield others.with_first(folder)
+
+
 class Routing:
     """Solves against a channel's index as it is, or as it would be."""
 
@@ -88,19 +103,11 @@ class Routing:
         def is_kept(spec: str) -> bool:
             return bool(others) or spec.startswith("__") or spec_name(spec) in names
 
-        # Where the two give different builds, only the timestamps decide.
-        by_age = sorted(entries, key=lambda file: (entries[file].get("timestamp") or 0, file))
-        self._solvers = []
-        for files in (by_age, by_age[::-1]):
-            stamped = {
-                file: entries[file]
-                | {"timestamp": 10**12 + 1000 * number}
-                | {"depends": list(filter(is_kept, entries[file].get("depends", ())))}
-                for number, file in enumerate(files)
-            }
-            folder = Path(mkdtemp(dir=scratch)).resolve()
-            indexing.write_index(folder, stamped, PLATFORMS)
-            self._solvers.append((others or solver.Solver([])).with_first(folder))
+        kept = {
+            file: entry | {"depends": list(filter(is_kept, entry.get("depends", ())))}
+            for file, entry in entries.items()
+        }
+        self._solvers = list(in_both_orders(kept, others or solver.Solver([]), scratch))
 
     def _platform(self, machine: Machine) -> str:
         # A compute capability alone says nothing of the processor.
