@@ -1,9 +1,11 @@
-"""What planning costs: a matrix and ten times that matrix, each limit's refusal, and `check`.
+"""What planning costs: a matrix and ten times that matrix, a fleet, each refusal, and `check`.
 
 python benchmarks/planning.py
 """
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -46,6 +48,16 @@ def project(root: Path, more: str = "", axes: int = 0, cudas: int = 0) -> Path:
     return root
 
 
+def fleet(size: int) -> str:
+    """Has `size` machines, no two of them alike, with ten GPUs and five drivers."""
+    gpus = ("h100", "t4", "l4", "a100", "a10", "l40s", "h200", "rtx4090", "v100", "b200")
+    drivers = ("580", "535", "550", "570", "590")
+    machines = (f"{gpu},driver={driver}" for driver in drivers for gpu in gpus)
+    # A B200 needs driver 570, so the older drivers' places go to other cards.
+    named = [re.sub("b200(?=,driver=5[35])", "a30", machine) for machine in machines][:size]
+    return f"fleet: {json.dumps({f'm{number}': text for number, text in enumerate(named)})}\n"
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "project")
@@ -55,6 +67,9 @@ def main() -> None:
             matrix = root / "variants/matrix.yaml"
             matrix.write_text(matrix.read_text().replace(", example]", "]"))
             measure(f"render, {cudas * 2**6 * 10} combinations", root, "render")
+        for size in (1, 50):
+            command = ("build", "--for=fleet", "--dry-run")
+            measure(f"a fleet of {size}", project(root, fleet(size)), *command)
         os.truncate(project(root) / "variants/more.yaml", 10**9)
         measure("a 1 GB file", root, "matrix")
         measure("100,000 levels", project(root, "a: " + "[" * 100_000 + "\n"), "matrix")

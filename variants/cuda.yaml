@@ -158,8 +158,6 @@ architectures:
   - {archs: [100f, 103, 103a, 103f, 120f, 121, 121a, 121f], cuda: ">=12.9"}
   - {archs: [110, 110a, 110f], cuda: ">=13.0", jetson: true}
 
-# No recipe here packages cuDNN. It is listed so that `bump` reads which one a wheel links, and so
-# that --for knows its oldest GPU. The limits are those of NVIDIA's support matrices, second-hand.
 # What `export requirements` pins beside ONNX Runtime and TensorRT. The CUDA libraries are those that
 # NVIDIA's wheel `cuda-toolkit` names. cuDNN 9.10 is the last that serves a V100.
 cuda_wheels:
@@ -178,6 +176,8 @@ cuda_wheels:
     pins: [nvidia-cuda-runtime==13.0.96, nvidia-cuda-nvrtc==13.0.88, nvidia-cublas==13.1.0.3,
       nvidia-cufft==12.0.0.61, nvidia-curand==10.4.0.35, nvidia-cudnn-cu13==9.14.0.64]
 
+# No recipe here packages cuDNN. It is listed so that `bump` reads which one a wheel links, and so
+# that --for knows its oldest GPU. The limits are those of NVIDIA's support matrices, second-hand.
 libraries:
   cudnn:
     title: cuDNN

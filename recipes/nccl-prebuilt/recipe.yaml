@@ -6,7 +6,7 @@ context:
   cuda_enabled: ${{ cuda_compiler_version != "None" }}
   cuda_major: ${{ (cuda_compiler_version[:2] | int) if cuda_enabled else 0 }}
   variant_name: ${{ (("cuda" ~ (cuda_compiler_version | replace(".", ""))) if cuda_enabled else "cpu") }}
-  build_number: ${{ 0 + (200 if cuda_enabled else 0) }}
+  build_number: ${{ 1 + (200 if cuda_enabled else 0) }}
 
 recipe:
   name: nccl-prebuilt

@@ -3,7 +3,7 @@ format: 1
 prebuilt: nccl-prebuilt
 library: nccl  # the releases are in variants/nccl.yaml
 axes: [cuda]
-build_number: 0
+build_number: 1
 
 # Estimates.
 costs:

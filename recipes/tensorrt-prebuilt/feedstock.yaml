@@ -5,7 +5,7 @@ library: tensorrt  # the releases are in variants/tensorrt.yaml
 needs_license: true
 axes: [cuda]
 cuda: ["11.8", "12.9", "13.0"]
-build_number: 0
+build_number: 1
 
 costs:
   # Estimates: the download, its libraries, the packages, and their test environments.

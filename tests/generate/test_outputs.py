@@ -158,7 +158,7 @@ def test_a_noarch_package_of_one_variant_installs_with_the_others(rattler_build,
     sandbox = small_project(tmp_path, template)
     made = stock_render(rattler_build, sandbox, plan_of(sandbox), "linux-64")
     pins = {pin for recipe in made for pin in recipe["requirements"]["run_constraints"]}
-    assert pins == {"tiny ==1.0", "tiny-data ==1.0"}
+    assert pins == {"tiny ==1.0", "tiny-data ==1.0", "__cuda_arch >=7.5"}
 
 
 ABI3 = """\
@@ -228,7 +228,7 @@ build:
     ]
     made = stock_render(rattler_build, sandbox, Plan(plan.jobs[1:], ()), "linux-64")
     pins = {pin for recipe in made for pin in recipe["requirements"]["run_constraints"]}
-    assert pins == {"libtiny ==1.0 gpu_h*_200", "tiny ==1.0 gpupy*h*"}
+    assert pins == {"libtiny ==1.0 gpu_h*_200", "tiny ==1.0 gpupy*h*", "__cuda_arch >=7.5"}
 
 
 @pytest.mark.quick

@@ -11,7 +11,7 @@ from ship_support import copy_packages
 from support import Sandbox
 
 from feedstock_gen.channels import solver
-from feedstock_gen.channels.repodata import SubdirIndex, entry_of
+from feedstock_gen.channels.repodata import entry_of
 from feedstock_gen.channels.s3 import Bucket
 from feedstock_gen.tools.files import sha256_of
 
@@ -152,19 +152,18 @@ def test_s3_keeps_patches_and_removals(sandbox, s3):
     assert after == patched
 
 
-def test_s3_keeps_what_another_publisher_adds_meanwhile(s3, tmp_path, monkeypatch):
+def test_s3_keeps_what_another_publisher_adds_meanwhile(s3, tmp_path):
     bucket = Bucket.at(f"s3://{s3.bucket}/raced", s3.env)
     p, q, r = ({f"{n}-1.0-0.conda": entry_of(make_package(tmp_path, n))} for n in "pqr")
-    bucket.add_to_index("linux-64", p)
-    edit = SubdirIndex.edit
+    bucket.edit_index("linux-64", lambda index: index.edit(p))
+    others = [q]
 
-    def edit_after_another(index, added):
-        monkeypatch.undo()
-        bucket.add_to_index("linux-64", q)
-        edit(index, added)
+    def edit_after_another(index):
+        if others:
+            bucket.edit_index("linux-64", lambda theirs: theirs.edit(others.pop()))
+        index.edit(r)
 
-    monkeypatch.setattr(SubdirIndex, "edit", edit_after_another)
-    bucket.add_to_index("linux-64", r)
+    bucket.edit_index("linux-64", edit_after_another)
     compressed = _in_bucket(s3, "raced/linux-64/repodata.json.zst")
     assert json.loads(zstandard.decompress(compressed))["packages.conda"] == p | q | r
 

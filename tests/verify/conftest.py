@@ -4,10 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
-from support import install
+from support import archive_checks, install
 from tampering import CUDA_PROVIDER, Parts
-
-from feedstock_gen.verify.registry import archive_checks
 
 
 @pytest.fixture(scope="session")

@@ -82,7 +82,11 @@ class Project:
         """Gives the named or default recipe, or with `prebuilt` its sibling made from wheels."""
         if name is None:
             if not self.recipes:
-                raise InputError(f"{self.root} has no recipe", "Add a folder under recipes/.")
+                raise InputError(
+                    f"{self.root} has no recipe",
+                    "Add a folder under recipes/. For the bundled ones, start a project with "
+                    "`feedstock-gen init DIR`, and move your files into its variants/.",
+                )
             name = next(iter(self.variants.recipes or self.recipes))
         recipe = self.recipes.get(name.lower())
         if recipe is None:

@@ -146,7 +146,9 @@ class _Chooser:
         name, version = release
         variants = []
         for asked in self.solvers:
-            spec = f'{name}[version="=={version}", build="{pattern}", channel="{asked.channels[0]}"]'
+            spec = (
+                f'{name}[version="=={version}", build="{pattern}", channel="{asked.channels[0]}"]'
+            )
             own = (r for r in self.solve([spec], driver, asked) or () if r.name.normalized == name)
             variants.append(next(map(self.variant_of, own), "nothing"))
         return variants
