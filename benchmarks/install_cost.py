@@ -1,6 +1,6 @@
 """Measures the tutorial's 1.16.3 command from empty caches, beside pip with the same wheels.
 
-python benchmarks/install_cost.py [--keep DIR] [--no-pip] [-- BUILD OPTIONS]
+python benchmarks/install_cost.py [--keep DIR] [--no-pip] [--project DIR] [-- BUILD OPTIONS]
 
 It downloads about 4 GB, and accepts TensorRT's license. The figures are those of a command and all
 its children. A byte counts as written when it enters a file, even one that is soon deleted.
@@ -64,18 +64,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, help="a new folder to work in, which then stays")
     parser.add_argument("--no-pip", action="store_true")
+    parser.add_argument("--project", type=Path, help="a project in place of the bundled one")
     parser.add_argument("build", nargs="*", help="options of `build` in place of the tutorial's")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch, "run")).absolute()
         folder.mkdir()
+        project = (options.project or folder).absolute()
         env = os.environ | {
             "FEEDSTOCK_GEN_CACHE_DIR": f"{folder}/cache",
             "RATTLER_CACHE_DIR": f"{folder}/rattler",
             "PIP_CACHE_DIR": f"{folder}/pip-cache",
             "ORT_DISABLE_TELEMETRY": "1",
         }
-        build = [sys.executable, "-m", "feedstock_gen", "build", *(options.build or TUTORIAL)]
+        build = [sys.executable, "-m", "feedstock_gen", "-C", str(project), "build"]
+        build += [*(options.build or TUTORIAL), "--output-dir=output"]
         build += ["--with-deps", "--accept-license", "--install=env"]
         measure("feedstock-gen", build, folder, folder / "env", env)
         if not (options.no_pip or options.build):

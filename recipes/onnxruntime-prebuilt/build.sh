@@ -2,7 +2,7 @@
 # Installs Microsoft's wheel without running any of it, so it works for either platform.
 set -euo pipefail
 
-unzip -q wheel/*.whl -d unpacked
+bsdunzip -q wheel/*.whl -d unpacked
 capi=unpacked/onnxruntime/capi
 info="$(echo unpacked/*.dist-info)"
 

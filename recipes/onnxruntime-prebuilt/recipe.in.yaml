@@ -16,7 +16,7 @@ build:
 requirements:
   build:
     - patchelf
-    - unzip
+    - libarchive >=3.7
   host:
     - python
   run:

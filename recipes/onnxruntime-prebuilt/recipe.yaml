@@ -124,7 +124,7 @@ build:
 requirements:
   build:
     - patchelf
-    - unzip
+    - libarchive >=3.7
   host:
     - python
   run:

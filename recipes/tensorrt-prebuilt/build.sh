@@ -7,7 +7,8 @@ case "${PKG_NAME}" in
   libnvinfer-plugin) members=('*/libnvinfer_plugin.so.*') ;;
   libnvonnxparser) members=('*/libnvonnxparser.so.*') ;;
 esac
-unzip -qj wheel/*.whl "${members[@]}" -d "${PREFIX}/lib"
+# libarchive's takes half the time of Info-ZIP's.
+bsdunzip -qj wheel/*.whl "${members[@]}" -d "${PREFIX}/lib"
 # These build engines for Windows.
 rm -f "${PREFIX}"/lib/libnvinfer_builder_resource*_win*
-unzip -qj wheel/*.whl '*.dist-info/*LICENSE.txt'
+bsdunzip -qj wheel/*.whl '*.dist-info/*LICENSE.txt'

@@ -40,7 +40,7 @@ outputs:
     build: *untouched
     requirements:
       build:
-        - unzip
+        - libarchive >=3.7
       run:
         - libgcc
         - libstdcxx
@@ -64,7 +64,7 @@ outputs:
     build: *untouched
     requirements:
       build:
-        - unzip
+        - libarchive >=3.7
       run:
         - libnvinfer ==${{ version }}
         - *cuda_libraries
@@ -78,7 +78,7 @@ outputs:
     build: *untouched
     requirements:
       build:
-        - unzip
+        - libarchive >=3.7
       run:
         - libnvinfer ==${{ version }}
         - if: major == 8

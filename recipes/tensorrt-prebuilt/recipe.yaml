@@ -58,7 +58,7 @@ outputs:
 # The wheel has no headers, so there are no -devel packages.
     requirements:
       build:
-        - unzip
+        - libarchive >=3.7
       run:
         - if: cuda_enabled
           then:
@@ -119,7 +119,7 @@ outputs:
 # The wheel has no headers, so there are no -devel packages.
     requirements:
       build:
-        - unzip
+        - libarchive >=3.7
       run:
         - if: cuda_enabled
           then:
@@ -165,7 +165,7 @@ outputs:
 # The wheel has no headers, so there are no -devel packages.
     requirements:
       build:
-        - unzip
+        - libarchive >=3.7
       run:
         - if: cuda_enabled
           then:

@@ -1,5 +1,7 @@
 """Stand-ins for TensorRT 10, whose full libraries are not on the package index."""
 
+import base64
+import hashlib
 import re
 import subprocess
 import zipfile
@@ -14,6 +16,10 @@ BUILDER_FUNCTIONS = (
     "getBuilderPluginRegistry",
     "initLibNvInferPlugins",
 )
+
+
+def _digest(content):
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
 
 
 def stand_in_wheel(sandbox, cuda):
@@ -33,13 +39,18 @@ def stand_in_wheel(sandbox, cuda):
     with zipfile.ZipFile(lean) as source, zipfile.ZipFile(full, "w") as wheel:
         for member in (each for each in source.namelist() if "vc_plugin" not in each):
             content = source.read(member)
-            if member.endswith(("/METADATA", "/RECORD")):
+            if member.endswith("/RECORD"):
+                record = member.replace("_lean", "")
+                continue
+            if member.endswith("/METADATA"):
                 content = re.sub(rb"[_-]lean", b"", content)
             wheel.writestr(member.replace("_lean", ""), content)
         for each in small:
             command = ["gcc", "-shared", "-nostdlib", "-xc", "-", f"-Wl,-soname,{each}", "-o", each]
             subprocess.run(command, input=code, text=True, cwd=folder, check=True)
             wheel.write(folder / each, f"tensorrt_libs/{each}")
+        lines = [f"{name},sha256={_digest(wheel.read(name))},\n" for name in wheel.namelist()]
+        wheel.writestr(record, "".join([*lines, f"{record},,\n"]))
     catalog = (sandbox.root / "variants/tensorrt.yaml").read_text()
     catalog = re.sub(rf"({re.escape(full.name)}: )\w+", rf"\g<1>{sha256_of(full)}", catalog)
     sandbox.write("variants/tensorrt.yaml", catalog)

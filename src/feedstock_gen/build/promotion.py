@@ -114,8 +114,9 @@ def _change(
     sboms: dict[Path, Path | None] = {output / sbom_name(file): None for file in gone}
     for file, path in added.items():
         sboms[output / sbom_name(file)] = Path(sbom_name(str(path)))
+    known = indexing.entries_in(workspace.channel)
     # Builds solve against this channel, and an entry with no file would make them fail.
-    indexing.change(output, add=added, take_out=gone, prune=True, also=sboms)
+    indexing.change(output, add=added, take_out=gone, prune=True, also=sboms, known=known)
     return replaced
 
 

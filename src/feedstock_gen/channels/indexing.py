@@ -76,18 +76,20 @@ def change(
     demoted: Iterable[str] = (),
     prune: bool = False,
     also: writing.Contents | None = None,
+    known: Mapping[str, Entry] | None = None,
 ) -> list[Path]:
     """Adds and takes out packages, all or none, and reads no package that is indexed already.
 
     Packages are named by their paths in the channel, such as `linux-64/a-1.0-cpu_0.conda`. `add`
     gives the file to copy there, which may be that very file. The solver takes an added file that
     is named in `demoted` only where no other fits. `prune` drops the entries whose files are gone,
-    and `also` has other files to change in the same step.
+    and `also` has other files to change in the same step. `known` has the entries of added files
+    that another index lists, which saves hashing them again.
 
     A subdir with no index yet gets one of all that it holds. The files there that turn out to be
     no whole package are left out, and returned.
     """
-    add = add or {}
+    add, known = add or {}, known or {}
     writes: dict[Path, bytes | Path | None] = {
         channel / file: source for file, source in add.items() if source != channel / file
     }
@@ -100,7 +102,8 @@ def change(
             continue
         index = read_index(folder)
         gone = {*_in_subdir(take_out, subdir), *(index.deleted if prune else ())}
-        added = {name: entry_of(add[f"{subdir}/{name}"]) for name in _in_subdir(add, subdir)}
+        files = {name: f"{subdir}/{name}" for name in _in_subdir(add, subdir)}
+        added = {name: known.get(file) or entry_of(add[file]) for name, file in files.items()}
         for name in added.keys() & demoted:
             added[name]["track_features"] = "demoted"
         for path in package_paths(folder) if is_new else ():
