@@ -3,9 +3,15 @@
 import shutil
 
 import pytest
+import rattler
 from clients import locked_files, program, run
 from file_server import serving_files
 from fleets import set_fleet
+
+
+def this_processor():
+    found = (each.into_generic() for each in rattler.VirtualPackage.detect())
+    return next(str(each.build_string) for each in found if each.name.normalized == "__archspec")
 
 
 def export(bench, *options, to="app", channel=None, code=0):
@@ -39,6 +45,15 @@ def test_pixis_cache_takes_the_lock_to_a_host_with_no_network(published):
     shutil.rmtree(published.root / "app/.pixi")
     share = pixi_install(published.root / "app", "serving", "--frozen", cuda="13.0")
     assert (share / "a").read_text().strip() == "2.0 12.9"
+
+
+def test_a_lock_asks_no_more_of_a_machine_than_it_must(published):
+    for version, needs in (("1", "__linux >=4.19"), ("2", "__glibc >=2.39")):
+        published.add(version, "cpu", name="tool", depends=[needs])
+    published.add("3", "cpu", name="tool", depends=[f"__archspec 1 {this_processor()}"])
+    export(published, "--with=tool")
+    assert locked_files(published.root / "app/pixi.lock")["tool"].startswith("tool-1-")
+    pixi_install(published.root / "app", "default", "--locked")
 
 
 def test_a_channel_with_no_metapackage_gives_each_machine_its_best_build(fleet):

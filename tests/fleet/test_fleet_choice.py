@@ -86,6 +86,7 @@ def test_a_second_for_adds_a_machine(fleet):
         ({"edge": "t4,driver=new"}, "at most one driver=N"),
         ({"edge": "here"}, "`here` is no GPU"),
         ({"fleet": "t4"}, "rename it"),
+        ({"cpu": "t4"}, "rename it"),
         ({"ci": "cpu,driver=535"}, "has no driver"),
         ({"edge": ["t4", "l4"]}, "edge"),
     ],

@@ -118,3 +118,37 @@ def test_routes_are_held_back_with_a_package_that_they_pin(published):
     answer = published.answer("publish", "--to", published.root / "new", "--allow-cpu-only")
     assert gets(answer) == {"edge": "1.0 cuda129", "serving": "1.0 cuda129", "ci": "1.0 cpu"}
     assert sum("its routes need a ==2.0" in each["detail"] for each in answer["packages"]) == 2
+
+
+def test_routes_that_were_refused_do_not_go_out_with_later_ones(fleet):
+    publish = ("publish", "--to", fleet.channel)
+    fleet.call("build", "--for=fleet", "--release=1.0")
+    fleet.call(*publish)
+    fleet.call("build", "--for=fleet", "--release=1.0", "--variant=cpu")
+    assert "worse off" in fleet.call(*publish, code=1).said
+    fleet.call("build", "--for=fleet")
+    assert "a rollback to it would leave edge, serving worse off" in fleet.call(*publish).said
+    assert "warning" not in fleet.call(*publish).said
+    answer = fleet.answer("withdraw", "a=2.0", "--from", fleet.channel)
+    assert gets(answer)["edge"] == "1.0 cuda129"
+
+
+def test_publish_says_when_later_routes_or_another_spec_stand(published):
+    old, new = published.add("3.0", "cuda129"), published.add("3.0", "cuda130")
+    edge, serving = Route("linux-64", "12.0", "13.0"), Route("linux-64", "13.0", arch="9.0")
+    route(published, {edge: old, serving: new})
+    assert "has later routes" in published.call("publish", "--to", published.channel).said
+    said = published.call("withdraw", "a=3.0", "--from", published.channel).said
+    assert "serving has to install a-fleet from now on, in place of a-fleet-sm90" in said
+
+
+def test_a_route_for_a_range_of_drivers_counts_as_installable(fleet):
+    route(fleet, {Route("linux-64", "12.0", "13.0"): fleet.add("1.0", "cuda129")})
+    command = ("publish", "--output-dir", fleet.channel, "--to", fleet.root / "new")
+    assert [each["warning"] for each in fleet.answer(*command)["packages"]] == ["", ""]
+
+
+def test_a_dependency_that_only_the_output_folder_has_serves_no_machine(fleet):
+    fleet.add("1.0", "cpu", depends=["library"])
+    fleet.add("1.0", "cpu", "output", name="library")
+    assert "library" in fleet.routing("ci", code=1)[0]

@@ -76,3 +76,12 @@ def test_the_sbom_is_published_and_lists_what_the_package_needs_to_run(published
     (component,) = sbom_of(package)["components"]
     assert (component["name"], component["version"]) == ("cuda-version", "12.9")
     assert {"name": "feedstock-gen:role", "value": "run"} in component["properties"]
+
+
+def test_an_undo_lists_nothing_that_cannot_be_installed(published):
+    published.call("withdraw", "a=2.0", "--from", published.channel)
+    before, undo = index_of(published), ("--from", published.channel, "--undo")
+    assert "still withdrawn" in published.call("withdraw", "a-fleet", *undo, code=2).said
+    next(published.channel.glob("linux-64/a-2.0-cpu*.conda")).unlink()
+    assert "no longer has the file" in published.call("withdraw", "a=2.0", *undo, code=1).said
+    assert index_of(published) == before

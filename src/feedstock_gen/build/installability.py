@@ -51,8 +51,9 @@ def why_not_installable(
     virtual = solver.virtual_packages(**_ANY_MACHINE)
     for package in packages:
         platform = package.subdir if package.subdir != "noarch" else machine.host_platform()
+        specs = [spec for spec in package.depends if not spec.startswith("__cuda")]
         try:
-            solution = asked.attempt(package.depends, platform, virtual, project.package_names)
+            solution = asked.attempt(specs, platform, virtual, project.package_names)
         except solver.ChannelUnreachable as error:
             found[package] = Check(INSTALLABLE, "skipped", error.message)
             continue

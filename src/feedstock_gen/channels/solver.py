@@ -26,6 +26,8 @@ from feedstock_gen.tools.waiting import wait
 
 Record = rattler.RepoDataRecord
 Answer = TypeVar("Answer")
+ANY_PROCESSOR = {"__archspec": "1"}
+"""Among the virtual packages of a lock, it keeps out builds that need this machine's processor."""
 ANY_GPU = "any"
 """Stands for whichever `__cuda_arch` the packages ask for."""
 
@@ -83,10 +85,10 @@ def arch_for(depends: Iterable[str], constrains: Iterable[str]) -> str | None:
     return next((arch for arch in near if all(accepts(spec, arch) for spec in specs)), None)
 
 
-def _processor(platform: str) -> rattler.GenericVirtualPackage:
+def _processor(platform: str, is_any: bool) -> rattler.GenericVirtualPackage:
     """Returns `__archspec` as rattler sets it: this machine's, or another platform's baseline."""
     name = rattler.PackageName("__archspec")
-    if platform in ("noarch", str(rattler.Subdir.current())):
+    if not is_any and platform in ("noarch", str(rattler.Subdir.current())):
         for package in rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env()):
             if package.into_generic().name == name:
                 return package.into_generic()
@@ -216,7 +218,9 @@ class Solver:
                 rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
             )
             for name, version in virtual.items()
+            if name not in ANY_PROCESSOR
         ]
+        offered.append(_processor(platform, ANY_PROCESSOR.keys() <= virtual.keys()))
         # Virtual packages are in no channel, and reading one takes a second.
         channels = [] if all(spec.startswith("__") for spec in specs) else self.channels
         try:
@@ -227,7 +231,7 @@ class Solver:
                     [rattler.MatchSpec(spec) for spec in specs],
                     gateway=gateway,
                     platforms=[rattler.Subdir(platform), rattler.Subdir("noarch")],
-                    virtual_packages=[*offered, _processor(platform)],
+                    virtual_packages=offered,
                     locked_packages=list(locked),
                     constraints=[rattler.MatchSpec(pin) for pin in pins],
                     channel_priority=rattler.ChannelPriority.Flexible,

@@ -249,6 +249,7 @@ class Chooser:
             seen = " that nvidia-smi lists and CUDA_VISIBLE_DEVICES admits" * (machine.name == HERE)
             yield f"This machine has no GPU{seen}."
         if not job.variant.has_cuda:
+            yield from ["A build for the CPU leaves its GPU idle."] * bool(machine.gpus)
             return
         gpus = " and ".join(map(suitability.gpu_name, machine.gpus))
         oldest = toolkit.toolkit_limit(variants, job.variant.cuda, "min_driver")
@@ -267,6 +268,8 @@ class Chooser:
             yield f"Its build script chooses the GPU architectures; `verify --for` checks {gpus}."
         if needed := max(filter(None, drivers), key=version_key, default=None):
             remark = f"say --for {machine.name},driver=N if the machine's is older"
+            if machine.name in variants.fleet:
+                remark = "give it driver=N in the fleet if the machine's is older"
             if machine.driver:
                 remark = f"the machine has {machine.driver}"
             yield f"The package needs driver {needed} or later; {remark}."

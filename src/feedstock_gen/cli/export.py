@@ -159,10 +159,8 @@ def environment(
     ]
     console.print_table((), rows, indent="  ")
     print(f"With no -e, pixi takes that of {locked[DEFAULT].machine.name}.")
-    for name in dict.fromkeys(
-        each.machine.name for each in locked.values() if each.leaves_gpu_idle
-    ):
-        console.warn(f"{name} gets a build for the CPU, which leaves its GPU idle")
+    for warning in dict.fromkeys(text for each in locked.values() for text in each.warnings):
+        console.warn(warning)
 
 
 @app.command()

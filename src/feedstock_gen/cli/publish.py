@@ -125,6 +125,8 @@ def publish(
     for result in results:
         if result.warning:
             console.warn(f"{result.file}: {result.warning}")
+    for warning in report.warnings:
+        console.warn(warning)
     if report.to_build:
         raise WorkError(
             f"these jobs were held back: {', '.join(sorted(report.to_build))}",

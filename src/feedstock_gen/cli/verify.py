@@ -138,7 +138,6 @@ def verify(
     solver = None
     if packages and not archive_only:
         solver = Solver(options.channels_of(project, channel).addresses)
-        solver = solver.with_first(options.output_folder(context, None))
     job_summary = os.environ.get("GITHUB_STEP_SUMMARY")
     left_out: dict[str, list[str]] = {}
     with progress() as reporter:
@@ -153,6 +152,7 @@ def verify(
             project=project,
             cache=Cache.at(cache_dir),
             solver=solver,
+            output=options.output_folder(context, None) if solver else None,
             gpu=gpu,
             model=query,
             archive_only=archive_only,

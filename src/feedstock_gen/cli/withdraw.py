@@ -40,6 +40,8 @@ def withdraw(
         reporter.step("solving for each machine")
         changes = fleet_guard.changes(project, machines, done.before, done.after, dependencies)
     outcomes = [then for _, then in changes]
+    for warning in fleet_guard.changed_specs(changes):
+        console.warn(warning)
     if as_json:
         files = {"restored" if undo else "withdrawn": done.files}
         machines_json = fleet_report.outcomes_json(outcomes)

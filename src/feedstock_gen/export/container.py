@@ -134,7 +134,7 @@ def _solved(
         cuda = cuda_of_driver(session.project.variants, target.driver)
     # The base image decides the glibc, and the Dockerfile promises no more than the job's.
     arch = (target and target.cuda_arch) or solver.ANY_GPU
-    virtual = solver.virtual_packages(job.glibc, cuda, arch)
+    virtual = solver.virtual_packages(job.glibc, cuda, arch) | solver.ANY_PROCESSOR
     try:
         records = session.solver.solve(specs, job.platform, virtual)
     except (solver.Unsolvable, solver.ChannelUnreachable) as error:

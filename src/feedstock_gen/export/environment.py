@@ -14,15 +14,19 @@ from feedstock_gen.export.export_folder import exporting
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.gpu.toolkit import cuda_of_driver
 from feedstock_gen.model.errors import InputError, WorkError
-from feedstock_gen.model.machines import Machine
+from feedstock_gen.model.machines import CUDA_ARCH, Machine
 from feedstock_gen.model.naming import read_build_string
 from feedstock_gen.model.platforms import PIXI_DEFAULT_GLIBC, PLATFORMS
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.model.versions import spec_name, version_key
+from feedstock_gen.tools.machine import host_platform
 from feedstock_gen.verify.claims import lower_bound
 from feedstock_gen.verify.routing import ANY_GLIBC
 
 DEFAULT = "default"
+# Where a machine's glibc is not given, its lock needs the oldest of these that it can.
+_GLIBCS = (PIXI_DEFAULT_GLIBC, "2.31", "2.34", "2.36", "2.39", ANY_GLIBC)
+_PIXI_DEFAULTS = {"__glibc": ("libc", PIXI_DEFAULT_GLIBC), "__linux": ("linux", "4.18")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +43,18 @@ class Locked:
     main: solver.Record
     """The package that the channel is for."""
 
+    def requirements_on(self, name: str) -> list[str]:
+        return [s for record in self.records for s in record.depends if spec_name(s) == name]
+
     @property
-    def leaves_gpu_idle(self) -> bool:
-        return bool(self.cuda) and not read_build_string(str(self.main.build)).has_cuda
+    def warnings(self) -> Iterator[str]:
+        if self.cuda and not read_build_string(str(self.main.build)).has_cuda:
+            yield f"{self.machine.name} gets a build for the CPU, which leaves its GPU idle"
+        if specs := self.requirements_on(CUDA_ARCH):
+            yield (
+                f"a package for {self.machine.name} requires {specs[0]}, so a pixi that lacks "
+                f"{CUDA_ARCH} refuses the lock"
+            )
 
 
 def _pixi_name(text: str) -> str:
@@ -86,25 +99,32 @@ class _Locker:
     def _solve(
         self, machine: Machine, platform: str, cuda: str | None
     ) -> tuple[str, list[solver.Record]]:
-        virtual = solver.virtual_packages(machine.glibc or ANY_GLIBC, cuda, machine.cuda_arch)
+        def solve(specs: list[str], glibc: str, pins: Sequence[str] = ()) -> list[solver.Record]:
+            virtual = solver.virtual_packages(glibc, cuda, machine.cuda_arch) | solver.ANY_PROCESSOR
+            return self.solver.solve(specs, platform, virtual, pins=pins)
+
+        glibcs = [machine.glibc] if machine.glibc else _GLIBCS
+        python = [spec for spec in self.more if spec_name(spec) == "python"]
         cause = f"it has no such build of {self.package} for {platform}"
         for spec in self._specs(machine, platform, cuda):
             try:
-                alone = self.solver.solve([spec], platform, virtual)
+                alone = solve([spec, *python], glibcs[-1])
             except solver.Unsolvable as error:
                 cause = error.summary
                 continue
             # Left free, the solver would go back to an earlier build to suit another package.
             (first,) = (r for r in alone if r.name.normalized == spec_name(spec))
             pins = [f"{spec_name(spec)} =={first.version}"]
-            try:
-                return spec, self.solver.solve([spec, *self.more], platform, virtual, pins=pins)
-            except solver.Unsolvable as error:
-                raise WorkError(
-                    f"{', '.join(self.more)} cannot be installed beside what {machine.name} "
-                    f"gets:\n{error.summary}",
-                    "Change --with or --python, or add a channel with another --channel.",
-                ) from None
+            for glibc in glibcs:
+                try:
+                    return spec, solve([spec, *self.more], glibc, pins)
+                except solver.Unsolvable as error:
+                    cause = error.summary
+            raise WorkError(
+                f"{', '.join(self.more)} cannot be installed beside what {machine.name} "
+                f"gets:\n{cause}",
+                "Change --with or --python, or add a channel with another --channel.",
+            )
         raise WorkError(
             f"{redact(self.published)} gives {machine.name} nothing that runs there:\n{cause}",
             "Build for it with `build --for`, and publish that.",
@@ -140,12 +160,12 @@ def _dependencies(specs: Iterable[str]) -> Iterator[str]:
 
 
 def _feature(each: Locked) -> Iterator[str]:
-    needs = (s for record in each.records for s in record.depends if spec_name(s) == "__glibc")
-    glibc = max((lower_bound([spec]) or "0" for spec in needs), key=version_key, default="0")
     yield from (f"\n[feature.{each.name}]", f'platforms = ["{each.platform}"]')
     requirements = [f'cuda = "{each.cuda}"'] if each.cuda else []
-    if each.machine.glibc or version_key(glibc) > version_key(PIXI_DEFAULT_GLIBC):
-        requirements.append(f'libc = "{each.machine.glibc or glibc}"')
+    for name, (key, default) in _PIXI_DEFAULTS.items():
+        bounds = (lower_bound([spec]) or default for spec in each.requirements_on(name))
+        needed = (key == "libc" and each.machine.glibc) or max([default, *bounds], key=version_key)
+        requirements += [f'{key} = "{needed}"'] * (needed != default)
     if requirements:
         yield f"system-requirements = {{ {', '.join(requirements)} }}"
     yield f"dependencies = {{ {', '.join(_dependencies([each.spec]))} }}"
@@ -203,7 +223,10 @@ def export_environment(
                     "Rename the machine.",
                 )
         # pixi wants a default, and one that needs no driver installs wherever the lock is edited.
-        all_locked[DEFAULT] = min(all_locked.values(), key=lambda each: bool(each.cuda))
+        all_locked[DEFAULT] = min(
+            all_locked.values(),
+            key=lambda each: (each.platform != host_platform(), bool(each.cuda)),
+        )
         name = _pixi_name(target.resolve().name) or package
         (staged / "pixi.toml").write_text(_manifest(name, channels, more, all_locked), "utf-8")
         _write_lock(staged / "pixi.lock", channels, all_locked)

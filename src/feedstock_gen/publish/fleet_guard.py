@@ -1,6 +1,7 @@
 """Asks what a change of a channel does to the machines of the fleet."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,7 @@ from feedstock_gen.channels.solver import ChannelUnreachable, Solver
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.model.machines import Machine
+from feedstock_gen.model.versions import version_key
 from feedstock_gen.verify.claims import Build
 from feedstock_gen.verify.routing import Outcome, Routing, names_to_install
 
@@ -68,23 +70,83 @@ def refuse_harm(found: Sequence[tuple[Outcome, Outcome]]) -> None:
         )
 
 
-def routes_not_to_publish(
-    new: Sequence[PackageFile], before: Entries, after: Entries
-) -> Iterator[tuple[PackageFile, bool, str]]:
-    """Yields each such build of a metapackage, with whether it is as good as there, and why."""
+def changed_specs(found: Sequence[tuple[Outcome, Outcome]]) -> list[str]:
+    return [
+        f"{then.machine.name} has to install {then.spec} from now on, in place of {now.spec}"
+        for now, then in found
+        if now.files and now.spec != then.spec
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Routes:
+    """One version of a metapackage."""
+
+    name: str
+    version: str
+    packages: list[PackageFile]
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        return {package.file: package.info("index.json") for package in self.packages}
+
+    def latest_in(self, channel: Entries) -> str | None:
+        """Gives the last version that a channel has for these platforms, other than this one."""
+        subdirs = {package.subdir for package in self.packages}
+        others = (e for e in channel.values() if e.get("subdir") in subdirs)
+        versions = [v for v in metapackage.versions_of(others, self.name) if v != self.version]
+        return versions[-1] if versions else None
+
+    def is_like(self, channel: Entries, version: str) -> bool:
+        own = metapackage.routes_of(self.entries.values(), self.name, self.version)
+        return own == metapackage.routes_of(channel.values(), self.name, version)
+
+    def passed_by(self, channel: Entries) -> str | None:
+        """Says so if a channel has later and other routes, which its machines get instead."""
+        latest = self.latest_in(channel)
+        if not latest or version_key(latest) < version_key(self.version):
+            return None
+        why = f"the channel has later routes, which stand until you withdraw {self.name}={latest}"
+        return None if self.is_like(channel, latest) else why
+
+
+def routes_among(packages: Iterable[PackageFile]) -> list[Routes]:
+    """Lists them in the order in which they were made."""
     versions: dict[tuple[str, str], list[PackageFile]] = {}
-    for package in (p for p in new if metapackage.is_metapackage(p.name, p.version)):
-        versions.setdefault((metapackage.family_of(package.name), package.version), []).append(
-            package
-        )
-    for (name, version), packages in versions.items():
-        unmet = [s for p in packages for s in metapackage.unmet_pins(after[p.file], after.values())]
-        newest = metapackage.versions_of(before.values(), name)[-1:]
-        routes = metapackage.routes_of(after.values(), name, version)
-        # With another new version between them, this one is what takes the fleet back.
-        is_next = metapackage.versions_of(after.values(), name)[-2:] == [*newest, version]
-        if unmet:
-            why = f"its routes need {unmet[0]}, which the channel would not have"
-            yield from ((package, False, why) for package in packages)
-        elif newest and is_next and routes == metapackage.routes_of(before.values(), name, *newest):
-            yield from ((p, True, f"version {newest[0]} has the same routes") for p in packages)
+    for each in (p for p in packages if metapackage.is_metapackage(p.name, p.version)):
+        versions.setdefault((metapackage.family_of(each.name), each.version), []).append(each)
+    found = (Routes(name=n, version=v, packages=packages) for (n, v), packages in versions.items())
+    return sorted(found, key=lambda routes: version_key(routes.version))
+
+
+def routes_not_to_publish(
+    new: Sequence[PackageFile],
+    before: Entries,
+    judge: Callable[[Entries, Entries], Sequence[tuple[Outcome, Outcome]]],
+) -> Iterator[tuple[Routes, bool, str]]:
+    """Yields each such version, with whether it is as good as there, and why.
+
+    Each is judged as if it were published alone and in its turn, since a rollback may lead to it.
+    """
+    all_routes = routes_among(new)
+    plain = (p for p in new if not metapackage.is_metapackage(p.name, p.version))
+    channel = {**before, **{package.file: package.info("index.json") for package in plain}}
+    for routes in all_routes:
+        entries, latest = routes.entries, routes.latest_in(channel)
+        if unmet := [
+            s for e in entries.values() for s in metapackage.unmet_pins(e, channel.values())
+        ]:
+            yield routes, False, f"its routes need {unmet[0]}, which the channel would not have"
+        elif latest and routes.is_like(channel, latest):
+            yield routes, True, f"version {latest} has the same routes"
+        elif why := routes.passed_by(channel):
+            yield routes, False, why
+        # Where the last one does harm, the whole publish is refused.
+        elif routes is not all_routes[-1] and (
+            worse := [
+                n.machine.name for n, t in judge(before, channel | entries) if _is_worse(n, t)
+            ]
+        ):
+            yield routes, False, f"a rollback to it would leave {', '.join(worse)} worse off"
+        else:
+            channel |= entries

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -68,6 +69,7 @@ class Report:
     """Names the jobs that were held back, and of which the folder has no later build."""
     fleet: list[Outcome] = field(default_factory=list)
     """What each machine of the project's fleet gets afterwards."""
+    warnings: list[str] = field(default_factory=list)
 
     def having(self, status: Status) -> list[PackageFile]:
         return [package for package, result in self.results.items() if result.status == status]
@@ -270,18 +272,24 @@ def _guard_fleet(
     options: PublishOptions,
     builds: Mapping[str, Build],
 ) -> None:
-    new = report.having("published")
-    found = fleet_guard.routes_not_to_publish(new, listing.entries, listing.entries_with(new))
-    for package, is_there, why in found:
-        report.results[package] = Result(
-            package.file, "unchanged" if is_there else "held back", why
-        )
-    after, machines = listing.entries_with(report.having("published")), project.variants.machines
-    changes = fleet_guard.changes(
-        project, machines, listing.entries, after, options.dependencies, builds
+    judge = partial(
+        fleet_guard.changes,
+        project,
+        project.variants.machines,
+        dependencies=options.dependencies,
+        builds=builds,
     )
+    new = report.having("published")
+    for routes, is_there, why in fleet_guard.routes_not_to_publish(new, listing.entries, judge):
+        status: Status = "unchanged" if is_there else "held back"
+        report.results |= {p: Result(p.file, status, why) for p in routes.packages}
+    after = listing.entries_with(report.having("published"))
+    changes = judge(listing.entries, after)
     fleet_guard.refuse_harm(changes)
     report.fleet = [then for _, then in changes]
+    report.warnings += fleet_guard.changed_specs(changes)
+    for routes in fleet_guard.routes_among(report.results)[-1:]:
+        report.warnings += filter(None, [routes.passed_by(after)])
 
 
 def _sboms(report: Report, listing: _Listing) -> dict[str, Path]:

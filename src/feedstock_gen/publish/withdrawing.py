@@ -1,6 +1,6 @@
 """`withdraw`: takes packages out of a channel's index, or lists them again. Their files stay."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -9,7 +9,7 @@ import rattler
 from feedstock_gen.channels import metapackage
 from feedstock_gen.channels.destinations import Destination
 from feedstock_gen.channels.repodata import Entry, SubdirIndex
-from feedstock_gen.model.errors import InputError, suggest
+from feedstock_gen.model.errors import InputError, WorkError, suggest
 from feedstock_gen.model.platforms import PLATFORMS
 from feedstock_gen.model.versions import spec_name
 
@@ -52,6 +52,31 @@ def _nothing_matches(spec: str, address: str, entries: Entries) -> InputError:
     return InputError(f"no package in {address} matches {spec!r}", hint)
 
 
+def _restorable(named: Entries, followers: Entries, listed: Entries, withdrawn: Entries) -> Entries:
+    """Gives the named files and the routes that went with them, less routes that lead nowhere."""
+    still_out = _without(withdrawn, named)
+    back = {
+        file: entry
+        for file, entry in (named | followers).items()
+        if not (metapackage.is_route(entry) and _pins(entry, still_out, listed | named))
+    }
+    if named and not back:
+        raise InputError(
+            f"--undo: {min(named)} pins a package that is still withdrawn",
+            "Undo that package's withdrawal. Its routes come back with it.",
+        )
+    return back
+
+
+def _restore(index: SubdirIndex, names: Collection[str]) -> None:
+    index.restore(names)
+    if lost := index.deleted.intersection(names):
+        raise WorkError(
+            f"--undo: the channel no longer has the file {index.subdir}/{min(lost)}",
+            "Put the file back, or name only the others.",
+        )
+
+
 def withdraw(spec: str, channel: Destination, *, undo: bool = False) -> Withdrawal:
     with channel.held():
         indexes = {subdir: channel.index(subdir) for subdir in _SUBDIRS}
@@ -63,12 +88,8 @@ def withdraw(spec: str, channel: Destination, *, undo: bool = False) -> Withdraw
         named = _matching(spec, withdrawn if undo else listed)
         # Going by all that is out, a rerun completes a command that was cut short.
         if undo:
-            still_out = _without(withdrawn, named)
-            followers = {
-                file: entry for file, entry in still_out.items() if not kept[file]["named"]
-            }
-            back = {f: e for f, e in followers.items() if not _pins(e, still_out, listed | named)}
-            changed = named | back
+            followers = {file: withdrawn[file] for file in kept if not kept[file]["named"]}
+            changed = _restorable(named, followers, listed, withdrawn)
             after = listed | changed
         else:
             left = _without(listed, named)
@@ -78,6 +99,6 @@ def withdraw(spec: str, channel: Destination, *, undo: bool = False) -> Withdraw
         for subdir in _SUBDIRS:
             paths = (path for path in map(PurePosixPath, changed) if path.parent.name == subdir)
             if names := {path.name: str(path) in named for path in paths}:
-                edit = SubdirIndex.restore if undo else SubdirIndex.withdraw
+                edit = _restore if undo else SubdirIndex.withdraw
                 channel.edit_index(subdir, lambda index: edit(index, names))  # noqa: B023
     return Withdrawal(sorted(changed), listed, after)

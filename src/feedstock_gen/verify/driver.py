@@ -40,6 +40,8 @@ class Settings:
     cache: Cache
     solver: Solver | None = None
     """Gives the packages' dependencies. With None, only their own folders do."""
+    output: Path | None = None
+    """Gives dependencies too, but not to a channel's machines, which cannot reach it."""
     gpu: bool = False
     model: "Query | None" = None
     archive_only: bool = False
@@ -165,8 +167,8 @@ class _Run:
             file: listed.get(file) or b.package.index.model_dump() for file, b in builds.items()
         }
         self.settings.say(f"solving for each machine in {folder}")
-        project, environments = self.settings.project, self.environments
-        asked = Routing(project, entries, environments.others, environments.scratch, builds)
+        others = self.settings.solver or Solver([])
+        asked = Routing(self.settings.project, entries, others, self.environments.scratch, builds)
         try:
             outcomes = [
                 asked.outcome(each, name)
@@ -260,6 +262,7 @@ def verify_files(
             packages.append(read_archive(file, scratch, (unpacked or {}).get(file)))
         # A package's dependencies may lie beside it, in the channel that it is in.
         beside = [file.resolve().parent.parent for file in files]
+        beside += filter(None, [settings.output])
         run = _Run(settings, packages, Environments(packages, settings.solver, scratch, beside))
         is_routed = settings.machines and not settings.archive_only
         routes = [run.routing_report(*each) for each in folders.items() if is_routed]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from feedstock_gen.model.errors import InputError, Problem, suggest
 from feedstock_gen.model.feedstock import Condition, Feedstock, Release
-from feedstock_gen.model.machines import FLEET, HERE
+from feedstock_gen.model.machines import CPU, FLEET, HERE
 from feedstock_gen.model.naming import NO_CUDA
 from feedstock_gen.model.variant_keys import PLANNED_KEYS
 from feedstock_gen.model.variants import Variants
@@ -103,12 +103,13 @@ def _ci_problems(variants: Variants, recipes: Collection[str], locate: Locate) -
 
 def _fleet_problems(variants: Variants, locate: Locate) -> Iterator[Problem]:
     for name in variants.fleet:
-        if name in (HERE, FLEET):
-            yield locate(("fleet", name), f"{name!r} already means something to --for; rename it")
         try:
-            variants.machine_of_fleet(name)
+            machine = variants.machine_of_fleet(name)
         except InputError as error:
             yield locate(("fleet", name), f"{error.message}. {error.hint}".strip())
+            continue
+        if name in (HERE, FLEET) or (name == CPU and machine.gpus):
+            yield locate(("fleet", name), f"{name!r} already means something to --for; rename it")
 
 
 def variants_problems(

@@ -119,7 +119,11 @@ def _source_entry(source: JobSource, local: bool) -> dict[str, Any]:
     entry: dict[str, Any]
     if source.is_folder:
         entry = {"path": f"../../sources/{source.name}", "use_gitignore": False}
-    elif source.url and not local:
+    elif local:
+        # `build` has checked the hash, and records it under `extra`. To check it again,
+        # rattler-build would hold the whole file in memory.
+        entry = {"path": f"../../sources/{source.file}"}
+    elif source.url:
         entry = {"url": source.url, "sha256": source.sha256[0]}
     else:
         entry = {"path": f"../../sources/{source.file}", "sha256": source.sha256[0]}
