@@ -34,13 +34,13 @@ KNOWN = {
     ],
 )
 def test_which_code_a_gpu_runs(gpu, machine_code, ptx, runs):
-    code = code_for(Gpu(arch=gpu), machine_code.split(), ptx.split())
+    code = code_for(Gpu(arch=gpu), tuple(machine_code.split()), tuple(ptx.split()))
     assert (code and str(code)) == runs
 
 
 def test_a_jetson_runs_no_other_gpus_machine_code():
-    assert code_for(KNOWN["orin"], ["80", "86"]) is None
-    assert str(code_for(KNOWN["orin"], ["86"], ["80"])) == "PTX for 80"
+    assert code_for(KNOWN["orin"], ("80", "86")) is None
+    assert str(code_for(KNOWN["orin"], ("86",), ("80",))) == "PTX for 80"
 
 
 @pytest.mark.parametrize(

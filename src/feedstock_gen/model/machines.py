@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from feedstock_gen.model.errors import InputError, suggest
@@ -21,6 +22,7 @@ _SETTINGS = {
 }
 
 
+@cache
 def arch_number(arch: str) -> int:
     """Returns the compute capability in an architecture's name: 90 for `90a-real`."""
     return int(re.sub(r"\D", "", arch))
@@ -110,7 +112,8 @@ def _runs(code: GpuCode, gpu: Gpu) -> bool:
     return built // 10 == real // 10 and built <= real
 
 
-def code_for(gpu: Gpu, machine_code: Iterable[str], ptx: Iterable[str] = ()) -> GpuCode | None:
+@cache
+def code_for(gpu: Gpu, machine_code: tuple[str, ...], ptx: tuple[str, ...] = ()) -> GpuCode | None:
     """Returns the code that `gpu` would run of a binary with these architectures, or None.
 
     Machine code for 80 runs on 8.0 and later 8.x, and PTX for 80 on every later GPU. Of either

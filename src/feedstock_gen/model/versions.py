@@ -20,6 +20,7 @@ def version_key(version: str) -> tuple[Version, ...]:
         return ()
 
 
+@lru_cache(maxsize=4096)
 def major(version: str) -> int:
     return int(Version(version).segments()[0][0])
 
