@@ -1,6 +1,7 @@
 """What a channel gives each machine, by real clients and by `verify` and `publish`."""
 
 import pytest
+from channel_support import make_package
 from clients import all_agree_on
 from fleets import MACHINES, gets, set_fleet
 
@@ -152,3 +153,10 @@ def test_a_dependency_that_only_the_output_folder_has_serves_no_machine(fleet):
     fleet.add("1.0", "cpu", depends=["library"])
     fleet.add("1.0", "cpu", "output", name="library")
     assert "library" in fleet.routing("ci", code=1)[0]
+
+
+def test_a_metapackage_that_pins_tensorrt_claims_no_gpus(fleet):
+    route = {"version": "20270101.1", "depends": ["__cuda", "libnvinfer ==10.16.1.11"]}
+    path = make_package(fleet.channel, "a-fleet", build="driver12.0_200", **route)
+    (report,) = fleet.answer("verify", path, "--archive-only")["packages"]
+    assert [each["status"] for each in report["checks"] if each["name"] == "gpus"] == ["skipped"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from feedstock_gen.channels.metapackage import is_metapackage
 from feedstock_gen.channels.solver import accepts
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.gpu.findings import Findings
@@ -165,7 +166,8 @@ def check_served(project: Project, build: Build) -> Check:
     """Names the common GPUs that a package serves, and those that it does not."""
     package = build.package
     has_code = any(elf.has_gpu_code for elf in package.elves.values())
-    if not (has_code or tensorrt.declared(project, build)):
+    is_route = is_metapackage(package.index.name, package.index.version)
+    if is_route or not (has_code or tensorrt.declared(project, build)):
         return not_applicable(SERVED, "it holds no GPU code")
     served: list[str] = []
     others: list[str] = []
