@@ -88,7 +88,8 @@ class WheelRelease:
         if not files:
             self.notes.append(f"The package index has no Linux wheel of {model.project} {version}.")
             return None
-        entry = model.model_dump(exclude_defaults=True, exclude=_LISTED_ANEW)
+        # `also_needs` mends one release's metadata, and says nothing of another's.
+        entry = model.model_dump(exclude_defaults=True, exclude={*_LISTED_ANEW, "also_needs"})
         entry |= {"version": version} if model.version else {}
         if model.cuda != NO_CUDA:
             needs = dict(sorted(self._read(files).items()))
