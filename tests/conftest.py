@@ -32,15 +32,20 @@ def rattler_build():
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory):
+def run_folder(tmp_path_factory):
+    """The whole run's folder, inside which each of pytest-xdist's workers has its own."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture(scope="session")
+def built(run_folder):
     """built(*arguments) runs `feedstock-gen build`, and gives the job's JSON.
 
     All builds go into one channel, `built.channel`; an unchanged job is built once. Leave the
     channel and its files as they are.
     """
-    base = tmp_path_factory.getbasetemp()
-    # pytest-xdist's workers each have a folder inside the run's.
-    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built"
+    root = run_folder / "built"
     with locked(root.with_suffix(".lock")):
         shared = Sandbox(root) if root.exists() else Sandbox.create(root)
 

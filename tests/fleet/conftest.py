@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -14,9 +13,8 @@ def fleet(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def two_releases(tmp_path_factory):
-    base = tmp_path_factory.getbasetemp()
-    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "two-releases"
+def two_releases(run_folder):
+    root = run_folder / "two-releases"
     with locked(root.with_suffix(".lock")):
         if not root.exists():
             shared = FleetBench.create(root)

@@ -1,11 +1,11 @@
 """A fleet, from Microsoft's real wheels and stand-ins for TensorRT 10, to a rollback."""
 
-import json
 import shutil
 import sys
 
 import pytest
 from clients import all_agree_on, locked_files, program, run
+from fleets import set_fleet
 from support import REPOSITORY
 from tensorrt_stand_ins import stand_in_folder, stand_in_wheel
 
@@ -23,8 +23,7 @@ pytestmark = pytest.mark.slow
 
 
 def build_and_publish(sandbox, machines, *options):
-    fleet = {name: text for name, (text, _, _) in machines.items()}
-    sandbox.write("variants/fleet.yaml", json.dumps({"fleet": fleet}))
+    set_fleet(sandbox, {name: text for name, (text, _, _) in machines.items()})
     command = ("build", "--for=fleet", "--python=3.12", "--with-deps", "--accept-license")
     answer = sandbox.json(*command, *options)
     sandbox.run("publish", "--to=./channel", "--allow-licensed")

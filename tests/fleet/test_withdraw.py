@@ -62,7 +62,7 @@ def test_in_a_bucket(published, s3):
         ("a-flet", None, "you meant 'a-fleet'"),
         ("a=>=<", None, "withdraw"),
         ("a", "./nowhere", "is no channel"),
-        ("a", "https://prefix.dev/mine", "keeps its own index"),
+        ("a", "https://prefix.invalid/mine", "keeps its own index"),
     ],
 )
 def test_a_bad_request_changes_nothing(published, spec, channel, words):

@@ -53,11 +53,16 @@ def install_conda(prefix, parts):
     return prefix
 
 
+def record_line(path, content):
+    """A file's line in a wheel's RECORD."""
+    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest())
+    return f"{path},sha256={digest.decode().rstrip('=')},\n"
+
+
 def install_wheel(prefix, name, files, installer="pip"):
     """Leaves what pip and uv leave."""
     info = f"{name.replace('-', '_')}-1.0.dist-info"
     files = files | {f"{info}/INSTALLER": installer.encode()}
-    digests = {p: base64.urlsafe_b64encode(hashlib.sha256(c).digest()) for p, c in files.items()}
-    record = "".join(f"{p},sha256={d.decode().rstrip('=')},\n" for p, d in digests.items())
+    record = "".join(record_line(path, content) for path, content in files.items())
     _write(prefix / SITE, files | {f"{info}/RECORD": f"{record}{info}/RECORD,,\n".encode()})
     return prefix

@@ -1,10 +1,10 @@
 """Stand-ins for TensorRT 10, whose full libraries are not on the package index."""
 
-import base64
-import hashlib
 import re
 import subprocess
 import zipfile
+
+from handmade import record_line
 
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.tools.web import Web
@@ -16,10 +16,6 @@ BUILDER_FUNCTIONS = (
     "getBuilderPluginRegistry",
     "initLibNvInferPlugins",
 )
-
-
-def _digest(content):
-    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
 
 
 def stand_in_wheel(sandbox, cuda):
@@ -49,7 +45,7 @@ def stand_in_wheel(sandbox, cuda):
             command = ["gcc", "-shared", "-nostdlib", "-xc", "-", f"-Wl,-soname,{each}", "-o", each]
             subprocess.run(command, input=code, text=True, cwd=folder, check=True)
             wheel.write(folder / each, f"tensorrt_libs/{each}")
-        lines = [f"{name},sha256={_digest(wheel.read(name))},\n" for name in wheel.namelist()]
+        lines = [record_line(name, wheel.read(name)) for name in wheel.namelist()]
         wheel.writestr(record, "".join([*lines, f"{record},,\n"]))
     catalog = (sandbox.root / "variants/tensorrt.yaml").read_text()
     catalog = re.sub(rf"({re.escape(full.name)}: )\w+", rf"\g<1>{sha256_of(full)}", catalog)

@@ -249,7 +249,8 @@ class Chooser:
             seen = " that nvidia-smi lists and CUDA_VISIBLE_DEVICES admits" * (machine.name == HERE)
             yield f"This machine has no GPU{seen}."
         if not job.variant.has_cuda:
-            yield from ["A build for the CPU leaves its GPU idle."] * bool(machine.gpus)
+            if machine.gpus:
+                yield "A build for the CPU leaves its GPU idle."
             return
         gpus = " and ".join(map(suitability.gpu_name, machine.gpus))
         oldest = toolkit.toolkit_limit(variants, job.variant.cuda, "min_driver")

@@ -26,7 +26,7 @@ from feedstock_gen.verify.routing import ANY_GLIBC
 DEFAULT = "default"
 # Where a machine's glibc is not given, its lock needs the oldest of these that it can.
 _GLIBCS = (PIXI_DEFAULT_GLIBC, "2.31", "2.34", "2.36", "2.39", ANY_GLIBC)
-_PIXI_DEFAULTS = {"__glibc": ("libc", PIXI_DEFAULT_GLIBC), "__linux": ("linux", "4.18")}
+_PIXI_DEFAULT_LINUX = "4.18"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +45,11 @@ class Locked:
 
     def requirements_on(self, name: str) -> list[str]:
         return [s for record in self.records for s in record.depends if spec_name(s) == name]
+
+    def version_needed(self, name: str, at_least: str) -> str:
+        """Gives the oldest version of a virtual package that all its packages take."""
+        bounds = (lower_bound([spec]) or at_least for spec in self.requirements_on(name))
+        return max([at_least, *bounds], key=version_key)
 
     @property
     def warnings(self) -> Iterator[str]:
@@ -162,10 +167,12 @@ def _dependencies(specs: Iterable[str]) -> Iterator[str]:
 def _feature(each: Locked) -> Iterator[str]:
     yield from (f"\n[feature.{each.name}]", f'platforms = ["{each.platform}"]')
     requirements = [f'cuda = "{each.cuda}"'] if each.cuda else []
-    for name, (key, default) in _PIXI_DEFAULTS.items():
-        bounds = (lower_bound([spec]) or default for spec in each.requirements_on(name))
-        needed = (key == "libc" and each.machine.glibc) or max([default, *bounds], key=version_key)
-        requirements += [f'{key} = "{needed}"'] * (needed != default)
+    glibc = each.machine.glibc or each.version_needed("__glibc", PIXI_DEFAULT_GLIBC)
+    if glibc != PIXI_DEFAULT_GLIBC:
+        requirements.append(f'libc = "{glibc}"')
+    linux = each.version_needed("__linux", _PIXI_DEFAULT_LINUX)
+    if linux != _PIXI_DEFAULT_LINUX:
+        requirements.append(f'linux = "{linux}"')
     if requirements:
         yield f"system-requirements = {{ {', '.join(requirements)} }}"
     yield f"dependencies = {{ {', '.join(_dependencies([each.spec]))} }}"

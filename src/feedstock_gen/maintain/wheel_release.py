@@ -14,7 +14,7 @@ from feedstock_gen.model.sources import Wheels, wheel_tags
 from feedstock_gen.model.versions import in_range, major, short, version_key
 from feedstock_gen.tools.web import IndexFile
 
-_LISTED_ANEW = {"kernels", "bytes", "source", "files"}
+_OF_ONE_RELEASE = {"kernels", "bytes", "source", "files", "also_needs"}
 
 
 def _is_of_major(wanted: str, number: int) -> bool:
@@ -88,8 +88,7 @@ class WheelRelease:
         if not files:
             self.notes.append(f"The package index has no Linux wheel of {model.project} {version}.")
             return None
-        # `also_needs` mends one release's metadata, and says nothing of another's.
-        entry = model.model_dump(exclude_defaults=True, exclude={*_LISTED_ANEW, "also_needs"})
+        entry = model.model_dump(exclude_defaults=True, exclude=_OF_ONE_RELEASE)
         entry |= {"version": version} if model.version else {}
         if model.cuda != NO_CUDA:
             needs = dict(sorted(self._read(files).items()))

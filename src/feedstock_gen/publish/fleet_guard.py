@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -50,8 +51,12 @@ def changes(
         return solved(None)
 
 
-def _is_worse(now: Outcome, then: Outcome) -> bool:
-    return then.service < now.service or bool(then.faults and not now.faults)
+def _harmed(found: Sequence[tuple[Outcome, Outcome]]) -> list[tuple[Outcome, Outcome]]:
+    return [
+        (now, then)
+        for now, then in found
+        if then.service < now.service or (then.faults and not now.faults)
+    ]
 
 
 def refuse_harm(found: Sequence[tuple[Outcome, Outcome]]) -> None:
@@ -59,8 +64,7 @@ def refuse_harm(found: Sequence[tuple[Outcome, Outcome]]) -> None:
         f"  {now.machine.name} gets {now.summary} now. Afterwards {then.text}".replace(
             "\n", "\n    "
         )
-        for now, then in found
-        if _is_worse(now, then)
+        for now, then in _harmed(found)
     ]
     if lines:
         raise WorkError(
@@ -86,7 +90,7 @@ class Routes:
     version: str
     packages: list[PackageFile]
 
-    @property
+    @cached_property
     def entries(self) -> dict[str, Entry]:
         return {package.file: package.info("index.json") for package in self.packages}
 
@@ -96,6 +100,10 @@ class Routes:
         others = (e for e in channel.values() if e.get("subdir") in subdirs)
         versions = [v for v in metapackage.versions_of(others, self.name) if v != self.version]
         return versions[-1] if versions else None
+
+    def unmet_pins(self, channel: Entries) -> list[str]:
+        routes = self.entries.values()
+        return [pin for route in routes for pin in metapackage.unmet_pins(route, channel.values())]
 
     def is_like(self, channel: Entries, version: str) -> bool:
         own = metapackage.routes_of(self.entries.values(), self.name, self.version)
@@ -132,21 +140,16 @@ def routes_not_to_publish(
     plain = (p for p in new if not metapackage.is_metapackage(p.name, p.version))
     channel = {**before, **{package.file: package.info("index.json") for package in plain}}
     for routes in all_routes:
-        entries, latest = routes.entries, routes.latest_in(channel)
-        if unmet := [
-            s for e in entries.values() for s in metapackage.unmet_pins(e, channel.values())
-        ]:
+        latest, after = routes.latest_in(channel), channel | routes.entries
+        if unmet := routes.unmet_pins(channel):
             yield routes, False, f"its routes need {unmet[0]}, which the channel would not have"
         elif latest and routes.is_like(channel, latest):
             yield routes, True, f"version {latest} has the same routes"
         elif why := routes.passed_by(channel):
             yield routes, False, why
         # Where the last one does harm, the whole publish is refused.
-        elif routes is not all_routes[-1] and (
-            worse := [
-                n.machine.name for n, t in judge(before, channel | entries) if _is_worse(n, t)
-            ]
-        ):
-            yield routes, False, f"a rollback to it would leave {', '.join(worse)} worse off"
+        elif routes is not all_routes[-1] and (harmed := _harmed(judge(before, after))):
+            names = ", ".join(now.machine.name for now, _ in harmed)
+            yield routes, False, f"a rollback to it would leave {names} worse off"
         else:
-            channel |= entries
+            channel = after

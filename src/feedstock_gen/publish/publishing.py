@@ -288,8 +288,9 @@ def _guard_fleet(
     fleet_guard.refuse_harm(changes)
     report.fleet = [then for _, then in changes]
     report.warnings += fleet_guard.changed_specs(changes)
-    for routes in fleet_guard.routes_among(report.results)[-1:]:
-        report.warnings += filter(None, [routes.passed_by(after)])
+    offered = fleet_guard.routes_among(report.results)
+    if offered and (warning := offered[-1].passed_by(after)):
+        report.warnings.append(warning)
 
 
 def _sboms(report: Report, listing: _Listing) -> dict[str, Path]:

@@ -146,9 +146,7 @@ class _Chooser:
         name, version = release
         variants = []
         for asked in self.solvers:
-            spec = (
-                f'{name}[version="=={version}", build="{pattern}", channel="{asked.channels[0]}"]'
-            )
+            spec = solver.exact_spec(asked.channels[0], name, version, pattern)
             own = (r for r in self.solve([spec], driver, asked) or () if r.name.normalized == name)
             variants.append(next(map(self.variant_of, own), "nothing"))
         return variants
