@@ -52,7 +52,7 @@ def test_shares_follow_the_measured_times(tmp_path):
     sources = {f"{name}.o": Path(f"{name}.cc") for name in ("big", "a", "b", "new")}
     costs = costs_of(sources, read_times(file))
     assert costs == {"big.o": 30, "a.o": 10, "b.o": 10, "new.o": pytest.approx(50 / 3)}
-    assert share_out(costs, 2) == {"big.o": 1, "new.o": 2, "a.o": 2, "b.o": 2}
+    assert share_out(costs, {1: 0, 2: 0}) == {"big.o": 1, "new.o": 2, "a.o": 2, "b.o": 2}
 
     file.write_text("12 big.o\n")
     with pytest.raises(ValueError, match=r"compile-times\.txt:1"):

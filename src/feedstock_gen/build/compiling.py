@@ -5,14 +5,13 @@ import re
 import shlex
 import shutil
 import sys
-from collections import Counter
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from feedstock_gen.build import rattler, shards, solving
 from feedstock_gen.build.log import BuildLog, Unresolved
 from feedstock_gen.build.preflight import parallel_jobs
-from feedstock_gen.build.results import CacheUse
 from feedstock_gen.build.workspace import Workspace
 from feedstock_gen.channels.programs import environment_with
 from feedstock_gen.feedstock import toolchain
@@ -23,7 +22,7 @@ from feedstock_gen.tools.files import write_private
 
 # The user's settings that reach the build script, which rattler-build would otherwise hide.
 _PASSED_ON = ("CCACHE_", "FEEDSTOCK_TUNING", "FEEDSTOCK_PROFILE")
-_COMPILER = re.compile(r"(gcc|gxx|clang|clangxx|cuda-nvcc)_linux-|(c|cxx|cuda)-compiler")
+_COMPILER = re.compile(r"(gcc|gxx|clang|clangxx|cuda-nvcc)(_|\b)|(c|cxx|cuda)-compiler|compilers")
 
 
 def _compiling_tools(workspace: Workspace) -> list[tuple[str, ...]]:
@@ -85,28 +84,13 @@ def _write_toolchain(workspace: Workspace, settings: dict[str, str]) -> Path:
     if not (workspace.job.compiles or solving.builds_with_own_packages(workspace)):
         paths = [scripts / "list_ahead.py", workspace.channel / workspace.job.platform]
         _write_program(folder / "list-ahead", f'{python} {shlex.join(map(str, paths))}/"$1"\n')
-    if workspace.options.shard:
+    may_compile = workspace.job.compiles or workspace.options.shard or _compiling_tools(workspace)
+    if may_compile and workspace.options.tuning:
         _write_program(folder / "python", f'{python} "$@"\n')
-        _write_program(folder / "ninja", (scripts / "ninja.sh").read_text("utf-8"))
-        lines.append((scripts / "shard.sh").read_text("utf-8"))
+        module = f"-m feedstock_gen.build.wrappers {shlex.quote(str(workspace.root))}"
+        _write_program(folder / "wrappers", f'{python} {module} "$1"\n')
     write_private(folder / "settings.sh", "\n".join(lines) + "\n")
     return folder / "hook"
-
-
-def cache_use(workspace: Workspace) -> CacheUse | None:
-    if not workspace.ccache_log.exists():
-        return None
-    counts: Counter[str] = Counter()
-    source = ""
-    with workspace.ccache_log.open(errors="replace") as lines:
-        for line in lines:
-            if line.startswith("#"):
-                source = line
-            # CMake's probes of the compiler are no part of the package.
-            elif "CMakeScratch" not in source and "/Modules/" not in source:
-                counts[line.strip()] += 1
-    hits = counts["direct_cache_hit"] + counts["preprocessed_cache_hit"]
-    return CacheUse(hits, counts["cache_miss"]) if hits or counts["cache_miss"] else None
 
 
 def run(workspace: Workspace, log: BuildLog) -> None:
@@ -117,11 +101,14 @@ def run(workspace: Workspace, log: BuildLog) -> None:
         log.reporter.note(f"parallel compilers: {jobs} ({why})")
     solving.lend_packages(workspace)
     settings = _settings(workspace, jobs, _own_ccache(workspace, log.reporter))
-    build = partial(rattler.build, workspace, log, _write_toolchain(workspace, settings), jobs)
     try:
-        if options.shard:
-            return shards.compile_share(workspace, options.shard, build, log)
-        build(False)
+        # The script's own TMPDIR would be /tmp too. activate.sh puts a link here.
+        with TemporaryDirectory(prefix="feedstock-gen-", dir="/tmp") as short:
+            hook = _write_toolchain(workspace, settings | {"FEEDSTOCK_TMPDIR": f"{short}/tmp"})
+            build = partial(rattler.build, workspace, log, hook, jobs)
+            if options.shard:
+                return shards.compile_share(workspace, options.shard, build, log)
+            build(False)
     except Unresolved as failure:
         raise solving.explained(workspace, failure) from None
     except WorkError as failure:

@@ -51,7 +51,7 @@ class Inputs:
         self._source_paths = {
             recipe.real_path(s["path"]) for s in recipe.own_sources if "path" in s
         }
-        scripts = Scripts(recipe)
+        scripts = Scripts(recipe.folder, recipe.outputs)
         variables = {*scripts.variables, *(n for n in os.environ if n.startswith(_SETTINGS))}
         self.digest = _digest(
             {

@@ -1,12 +1,10 @@
-"""Chooses a shard's objects. scripts/ninja.sh runs it in place of a build script's ninja.
-
-It prints the arguments with which ninja compiles the share, or nothing if this call of ninja is
-not the one to share out.
-"""
+"""Compiles a shard's objects. scripts/ninja.sh runs it in place of a build script's ninja."""
 
 import argparse
 import json
 import os
+import re
+import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,10 +13,14 @@ from statistics import fmean
 import psutil
 
 from feedstock_gen.tools import process
+from feedstock_gen.tools.files import locked
 
 # Seconds for an object that has no measured time. Only their ratio matters.
 _USUAL_SECONDS = {".cu": 60.0, ".c": 1.0, ".S": 0.1}
 _USUAL_CXX_SECONDS = 4.0
+# Every linker takes an archive with no members for an object, whatever the platform.
+_EMPTY_OBJECT = b"!<arch>\n"
+_COMPILES = re.compile(r" (-c|-dc|--compile|--device-c) ")
 
 
 def read_times(path: Path) -> dict[str, float]:
@@ -58,9 +60,8 @@ def costs_of(sources: Mapping[str, Path], times: Mapping[str, float]) -> dict[st
     return {name: times[name] if name in times else estimate(sources[name]) for name in sources}
 
 
-def share_out(costs: Mapping[str, float], count: int) -> dict[str, int]:
-    """Gives each object, the dearest first, to the shard that has the least so far."""
-    loads = dict.fromkeys(range(1, count + 1), 0.0)
+def share_out(costs: Mapping[str, float], loads: dict[int, float]) -> dict[str, int]:
+    """Gives each object, the dearest first, to the shard whose load is least, and adds to that."""
     owners = {}
     for name in sorted(costs, key=lambda name: (-costs[name], name)):
         owners[name] = min(loads, key=lambda shard: loads[shard])
@@ -79,41 +80,76 @@ def _is_configuring() -> bool:
     return False
 
 
-def _objects(ninja: list[str], targets: list[str]) -> dict[str, Path]:
-    """Returns the objects that the targets need, with their sources."""
+def _steps(ninja: list[str], targets: list[str]) -> list[dict[str, str]]:
+    """Lists the `command`, input `file` and `output` of each step that the targets need."""
     needed = set(process.run([*ninja, "-t", "commands", *targets]).stdout.splitlines())
     listing = process.run([*ninja, "-t", "compdb"]).stdout
-    return {
-        step["output"]: Path(step["file"])
-        for step in json.loads(listing or "[]")
-        if step["output"].endswith(".o") and " -c " in step["command"] and step["command"] in needed
-    }
+    return [step for step in json.loads(listing or "[]") if step["command"] in needed]
 
 
-def _arguments_for_share(ninja: str, arguments: list[str]) -> list[str]:
+def _our_share(objects: Mapping[str, Path], folder: Path) -> list[str]:
+    """Picks from the objects, which are given with their sources."""
+    # An object may be named after its source's absolute path, which differs between machines.
+    sources = f"{os.environ['FEEDSTOCK_ROOT']}/work"
+    outputs = {output.replace(sources, ""): output for output in objects}
+    task = json.loads((folder / "task.json").read_bytes())
+    # An object keeps the shard that an earlier call of ninja gave it.
+    new = {name: objects[output] for name, output in outputs.items() if name not in task["owners"]}
+    loads = dict(enumerate(task["loads"], 1))
+    task["owners"] |= share_out(costs_of(new, task["times"]), loads)
+    (folder / "task.json").write_text(json.dumps(task | {"loads": list(loads.values())}))
+    return [output for name, output in outputs.items() if task["owners"][name] == task["number"]]
+
+
+def _call(command: list[str], **more: str) -> int:
+    # Our own Python was started with other values of HOME and PYTHONPATH than the script's.
+    env = psutil.Process(os.getppid()).environ() | more
+    return subprocess.call(command, env=env, close_fds=False)
+
+
+def _compile_share(ninja: str, arguments: list[str]) -> int | None:
+    """Gives the status for the script, or None if this call of ninja has nothing to share out."""
     parser = argparse.ArgumentParser(add_help=False)
     for option, default in {"-C": ".", "-f": "build.ninja", "-j": os.environ["CPU_COUNT"]}.items():
         parser.add_argument(option, default=default)
     for option in ("-k", "-l", "-d", "-w"):
         parser.add_argument(option)
     given, rest = parser.parse_known_args(arguments)
-    place = ["-C", given.C, "-f", given.f]
-    objects = _objects([ninja, *place], [word for word in rest if not word.startswith("-")])
+    command = [ninja, "-C", given.C, "-f", given.f]
+    steps = _steps(command, [word for word in rest if not word.startswith("-")])
+    objects = {
+        step["output"]: Path(step["file"])
+        for step in steps
+        if step["output"].endswith(".o") and _COMPILES.search(step["command"])
+    }
     if not objects:
-        return []
+        return None
 
-    # CMake names an object after its source's absolute path, which differs between machines.
-    outputs = {output.replace(os.environ["SRC_DIR"], ""): output for output in objects}
     folder = Path(os.environ["FEEDSTOCK_SHARD_FOLDER"])
-    task = json.loads((folder / "task.json").read_bytes())
-    # An object keeps the shard that an earlier output of the recipe gave it.
-    new = {name: objects[output] for name, output in outputs.items() if name not in task["owners"]}
-    task["owners"] |= share_out(costs_of(new, task["times"]), task["count"])
-    (folder / "task.json").write_text(json.dumps(task))
-    ours = [output for name, output in outputs.items() if task["owners"][name] == task["number"]]
-    # With no target ninja would build everything, so an empty share asks for the build file.
-    return [*place, "-j", given.j, *(ours or [given.f])]
+    # A script may start several at once, and the shares are dealt one after another.
+    with locked(folder / "task.lock"):
+        ours = _our_share(objects, folder)
+    failed = bool(ours) and _call([*command, "-j", given.j, *ours], FEEDSTOCK_IN_SHARE="1") != 0
+    with (folder / "results").open("a") as results:
+        results.write("failed\n" if failed else "compiled\n")
+    if failed:
+        return 1
+    if not all(step["output"].endswith(".o") for step in steps):
+        print(
+            "The shard's objects are in the cache. The rest of this script is for the real build."
+        )
+        return 1
+    # PyTorch calls ninja once for each extension, and links by itself. With empty objects that
+    # link passes, and the script comes to the next extension.
+    (folder / "has-empty-objects").touch()
+    for step in steps:
+        empty = Path(given.C, step["output"])
+        empty.parent.mkdir(parents=True, exist_ok=True)
+        empty.unlink(missing_ok=True)
+        empty.write_bytes(_EMPTY_OBJECT)
+    return 0
 
 
-if __name__ == "__main__" and not _is_configuring():
-    print("\n".join(_arguments_for_share(sys.argv[1], sys.argv[2:])))
+if __name__ == "__main__":
+    status = None if _is_configuring() else _compile_share(sys.argv[1], sys.argv[2:])
+    sys.exit(_call(sys.argv[1:]) if status is None else status)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from feedstock_gen.build import (
+    cache_use,
     compiling,
     preflight,
     promotion,
@@ -142,7 +143,10 @@ def run(workspace: Workspace, reporter: Reporter) -> Result:
     _check(workspace, reporter)
     inputs = _prepare(workspace, reporter)
     extra = provenance.extra_of(workspace, inputs, reporter)
-    secrets = [os.environ.get(name, "") for name in Scripts(workspace.recipe).secrets]
+    secrets = [
+        os.environ.get(name, "")
+        for name in Scripts(workspace.recipe.folder, workspace.recipe.outputs).secrets
+    ]
     secrets += SourceTokens(workspace.recipe).for_logs
     log_path = workspace.options.output / STATE_FOLDER / "logs" / f"{workspace.job.name}.log"
     log_path.parent.mkdir(parents=True, exist_ok=True)
@@ -162,4 +166,5 @@ def run(workspace: Workspace, reporter: Reporter) -> Result:
     result = (
         _deliver(workspace, inputs, packages, reporter) if packages else Result(job=workspace.job)
     )
-    return replace(result, log=log_path, compiler_cache=compiling.cache_use(workspace))
+    use, uncached = cache_use.cache_use(workspace), cache_use.uncached(workspace)
+    return replace(result, log=log_path, compiler_cache=use, uncached=uncached)

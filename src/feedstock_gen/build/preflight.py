@@ -144,7 +144,10 @@ def examine(session: Session, job: Job, *, probe_urls: bool) -> list[Check]:
     except WorkError as error:
         checks = [Check("plan", "failed", str(error))]
     if recipe:
-        checks = [agreement(job, recipe.outputs), *Scripts(recipe).failed_checks()]
+        checks = [
+            agreement(job, recipe.outputs),
+            *Scripts(recipe.folder, recipe.outputs).failed_checks(),
+        ]
         checks += [_solves(session, job, kind) for kind in ("build", "host", "run")]
     checks += [_sources(session, job, recipe, probe=probe_urls), *_resources(session, job)]
     return checks + [Check("catalogue", "warning", warning) for warning in job.warnings]

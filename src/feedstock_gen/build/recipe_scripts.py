@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from feedstock_gen.build.job_recipe import JobRecipe
+from feedstock_gen.feedstock.outputs import RenderedOutput
 from feedstock_gen.model.checks import Check
 
 # rattler-build tries these on a script's name that has no suffix.
@@ -35,8 +35,8 @@ def _lines(script: dict[str, Any]) -> list[str]:
 class Scripts:
     """The build and test scripts of a job's outputs."""
 
-    def __init__(self, recipe: JobRecipe) -> None:
-        self._folder, outputs = recipe.folder, recipe.outputs
+    def __init__(self, folder: Path, outputs: Sequence[RenderedOutput]) -> None:
+        self._folder = folder
         found = [part.get("build", {}).get("script") for o in outputs for part in o.parts]
         found += [t["script"] for o in outputs for t in o.recipe.get("tests", ()) if "script" in t]
         self._scripts = [each if isinstance(each, dict) else {"content": each} for each in found]
@@ -70,7 +70,7 @@ class Scripts:
         )
 
     @cached_property
-    def _text(self) -> str:
+    def text(self) -> str:
         """Has the scripts, their variables, and the shell scripts beside the recipe."""
         files = sorted({*self.files, *filter(Path.is_file, self._folder.glob("*.sh"))})
         values = [
@@ -81,19 +81,19 @@ class Scripts:
     @property
     def leave_the_recipe(self) -> bool:
         """Tells whether one names a path above $RECIPE_DIR."""
-        return bool(_LEAVES_THE_RECIPE.search(self._text))
+        return bool(_LEAVES_THE_RECIPE.search(self.text))
 
     @property
     def downloader(self) -> str | None:
         """The command with which one downloads something."""
-        return found[1] if (found := _DOWNLOAD.search(self._text)) else None
+        return found[1] if (found := _DOWNLOAD.search(self.text)) else None
 
     @property
     def absolute_paths(self) -> set[str]:
         """Leaves out the system's folders, which would take long to read."""
         return {
             path
-            for path in _ABSOLUTE_PATH.findall(self._text)
+            for path in _ABSOLUTE_PATH.findall(self.text)
             if not path.startswith(_NO_FILES)
             and not (path.startswith(_SYSTEM_FOLDERS) and os.path.isdir(path))
         }

@@ -40,6 +40,23 @@ class CacheUse:
     misses: int
 
 
+@dataclass(frozen=True)
+class Uncached:
+    """The compiles that went past the compiler cache."""
+
+    count: int | None
+    """None where they could not be seen."""
+    examples: tuple[str, ...] = ()
+    """The names of a few of their sources or objects."""
+
+    @property
+    def text(self) -> str:
+        if self.count is None:
+            return "all that Bazel compiled"
+        more = ", ..." * (self.count > len(self.examples))
+        return f"{self.count} compile{'s' * (self.count > 1)} ({', '.join(self.examples)}{more})"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     job: Job
@@ -47,5 +64,6 @@ class Result:
     up_to_date: bool = False
     log: Path | None = None
     compiler_cache: CacheUse | None = None
+    uncached: Uncached | None = None
     replaced: tuple[Replaced, ...] = ()
     error: WorkError | None = None

@@ -6,41 +6,47 @@ from pathlib import Path
 
 from feedstock_gen.build.log import BuildLog
 from feedstock_gen.build.ninja_share import read_times
+from feedstock_gen.build.ninja_use import has_ninja, why_no_shards
 from feedstock_gen.build.options import Shard
+from feedstock_gen.build.session import Session
 from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.feedstock.job import Job
+from feedstock_gen.feedstock.project import Recipe
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.versions import spec_name
 
 TIMES_FILE = "compile-times.txt"
-_ONLY_NINJA = "--shard works for a recipe that builds with CMake and Ninja"
-_WHOLE = "Leave out --shard to build it whole."
+_ONLY_NINJA = "--shard works where Ninja drives the compile, as with CMake and Ninja, or meson"
+_WHOLE = "Leave out --shard to build it whole, with the compiler cache."
 
 
 def folder_of(workspace: Workspace) -> Path:
     return workspace.root / "shard"
 
 
-def _has_ninja(specs: tuple[str, ...]) -> bool:
-    return {"cmake", "ninja"} <= set(map(spec_name, specs))
-
-
-def _prepare(workspace: Workspace, shard: Shard) -> None:
-    """Writes what ninja_share.py reads."""
-    if not workspace.options.tuning:
-        raise InputError("--shard fills the compiler cache, which --no-tuning turns off", _WHOLE)
-    if not any(_has_ninja(specs) for o in workspace.recipe.outputs for specs in o.specs("build")):
-        raise InputError(
-            f"{_ONLY_NINJA}, and no output of {workspace.job.recipe} has both cmake and ninja in "
-            "its build requirements",
-            _WHOLE,
-        )
+def _times(recipe: Recipe) -> dict[str, float]:
     try:
-        times = read_times(workspace.recipe.folder / TIMES_FILE)
+        return read_times(recipe.folder / TIMES_FILE)
     except ValueError as error:
         raise InputError(str(error), "Mend that line, or remove the file.") from None
+
+
+def check_request(session: Session, job: Job) -> None:
+    """Refuses a --shard that cannot work, before anything is solved or downloaded."""
+    recipe = session.project.recipes[job.recipe]
+    if not session.options.tuning:
+        raise InputError("--shard fills the compiler cache, which --no-tuning turns off", _WHOLE)
+    if reason := why_no_shards(recipe, job):
+        raise InputError(f"{_ONLY_NINJA}. {job.name} cannot be sharded: {reason}", _WHOLE)
+    _times(recipe)
+
+
+def _write_task(workspace: Workspace, shard: Shard) -> None:
+    """Writes what ninja_share.py reads."""
     folder = folder_of(workspace)
     folder.mkdir(exist_ok=True)
-    task = {"number": shard.number, "count": shard.count, "times": times, "owners": {}}
+    times = _times(workspace.session.project.recipes[workspace.job.recipe])
+    task = {"number": shard.number, "loads": [0] * shard.count, "times": times, "owners": {}}
     (folder / "task.json").write_text(json.dumps(task))
     (folder / "results").write_text("")
 
@@ -52,10 +58,11 @@ def compile_share(
 
     `build` runs rattler-build, and takes whether to go on after an output has failed.
     """
-    _prepare(workspace, shard)
+    _write_task(workspace, shard)
     outputs = workspace.recipe.outputs
+    staged = (o.specs(kind)[:-1] for o in outputs for kind in ("build", "host"))
     # Each output would start the staging script again, since it never ends well.
-    in_staging = any(_has_ninja(specs) for o in outputs for specs in o.specs("build")[:-1])
+    in_staging = any(has_ninja(frozenset(map(spec_name, s))) for parts in staged for s in parts)
     failure = None
     try:
         build(not in_staging)
@@ -69,6 +76,6 @@ def compile_share(
     if not all((workspace.channel / output.file).exists() for output in outputs):
         build(False)  # Going on, the library keeps an output's error to itself.
     raise InputError(
-        f"{_ONLY_NINJA}, and the script of {workspace.job.recipe} gave ninja nothing to compile",
-        f"Pass `-G Ninja` to CMake. {_WHOLE}",
+        f"{_ONLY_NINJA}. The script of {workspace.job.recipe} gave ninja nothing to compile",
+        f"With CMake, pass `-G Ninja`. {_WHOLE}",
     )

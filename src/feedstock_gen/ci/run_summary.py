@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from feedstock_gen.build.results import Uncached
 from feedstock_gen.ci.run_reports import JobReport, RunReports
 from feedstock_gen.ci.workflow_rows import shard_names
 from feedstock_gen.model.secrets import redact
@@ -40,7 +41,10 @@ def _checks(report: JobReport) -> list[dict[str, Any]]:
 
 def _cache_hits(report: JobReport) -> str:
     use = report.build.get("compiler_cache")
-    return f"{use['hits']} of {use['hits'] + use['misses']}" if use else ""
+    lines = [f"{use['hits']} of {use['hits'] + use['misses']}"] if use else []
+    if past := report.build.get("uncached"):
+        lines.append(f"past the cache: {_text(Uncached(**past).text)}")
+    return "<br>".join(lines)
 
 
 def _job_cells(reports: RunReports, name: str) -> list[str]:

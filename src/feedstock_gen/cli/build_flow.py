@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from feedstock_gen.build import runner, sources
+from feedstock_gen.build import runner, shards, sources
 from feedstock_gen.build.order import BuildOrder, Step
 from feedstock_gen.build.results import Result
 from feedstock_gen.build.session import Session
@@ -36,6 +36,8 @@ def _check_licenses(steps: Sequence[Step]) -> None:
 
 
 def _order(session: Session, planned: Sequence[Job], reporter: Reporter) -> BuildOrder:
+    for job in planned if session.options.shard else ():
+        shards.check_request(session, job)
     if prefix := session.options.install:
         from feedstock_gen.build import environment
 

@@ -67,6 +67,7 @@ def result_json(
         ],
         "note": session.project.release_of_job(result.job).note or None,
         "compiler_cache": result.compiler_cache and asdict(result.compiler_cache),
+        "uncached": result.uncached and asdict(result.uncached),
         "log": result.log and str(result.log),
         "install": None,
     }

@@ -144,6 +144,8 @@ def print_result(session: Session, result: Result, *, is_installable: bool) -> N
     if use := result.compiler_cache:
         total = use.hits + use.misses
         print(f"Compiler cache: {use.hits} of {total} hits ({use.hits / total:.0%})")
+    if past := result.uncached:
+        print(f"Past the compiler cache: {past.text}")
     if shard:
         print("A shard makes no package: merge the shards' caches, and build without --shard.")
 

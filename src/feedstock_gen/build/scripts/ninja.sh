@@ -1,20 +1,9 @@
-# shellcheck shell=bash
-# Takes the place of the build environment's ninja in a shard: compiles the share, and stops.
+# shellcheck shell=bash disable=SC2154
+# Takes the place of ninja in a shard. wrappers.py puts the values of `itself` and `python` above.
 
-ninja="${0%/*}/ninja-itself"
 if [[ -n "${FEEDSTOCK_IN_SHARE:-}" || " $* " == *" "@(-t|--version|cmTC_*)" "* ]]; then
-  exec "${ninja}" "$@"
+  exec "${itself}" "$@"
 fi
-
-toolchain="${FEEDSTOCK_SETTINGS%/*}"
-chosen="$("${toolchain}/python" -m feedstock_gen.build.ninja_share "${ninja}" "$@")" || exit
-[[ -n "${chosen}" ]] || exec "${ninja}" "$@"
-
-mapfile -t arguments <<<"${chosen}"
-if FEEDSTOCK_IN_SHARE=1 "${ninja}" "${arguments[@]}"; then
-  echo compiled >>"${FEEDSTOCK_SHARD_FOLDER}/results"
-  echo "The shard's objects are in the cache. The rest of this script is for the real build."
-else
-  echo failed >>"${FEEDSTOCK_SHARD_FOLDER}/results"
-fi
-exit 1
+# Without exec, so that ninja_share.py can read the script's own variables from this process.
+"${python}" -m feedstock_gen.build.ninja_share "${itself}" "$@"
+exit

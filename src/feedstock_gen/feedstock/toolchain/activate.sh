@@ -34,7 +34,8 @@ feedstock_installed() {
 }
 
 feedstock_program() {
-  { echo "#!${BASH}" && cat "${BASH_SOURCE[0]%/*}/$1.sh"; } >"${FEEDSTOCK_ROOT}/$1"
+  # With -p, bash takes neither options nor a BASH_ENV from the script.
+  { echo "#!${BASH} -p" && cat "${BASH_SOURCE[0]%/*}/$1.sh"; } >"${FEEDSTOCK_ROOT}/$1"
   chmod +x "${FEEDSTOCK_ROOT}/$1"
   echo "${FEEDSTOCK_ROOT}/$1"
 }
@@ -82,6 +83,17 @@ if [[ -n "${FEEDSTOCK_CCACHE:-}" ]]; then
   # launch.sh shows the compiler this link instead.
   export FEEDSTOCK_HOST="${FEEDSTOCK_ROOT}/host"
   ln -sfn "${PREFIX}" "${FEEDSTOCK_HOST}"
+  # A script may give the usual names other values, as `make PREFIX=/usr` does.
+  FEEDSTOCK_BUILD_PREFIX="$(realpath -m "${BUILD_PREFIX}")"
+  export FEEDSTOCK_BUILD_PREFIX FEEDSTOCK_PREFIX="${PREFIX}"
+
+  # Some build systems compile in a temporary folder, which must lie in the build's own for the
+  # paths to be relative. That path is too long for a socket, so they get a short link to it.
+  if [[ -n "${FEEDSTOCK_TMPDIR:-}" && -z "${TMPDIR:-}" ]]; then
+    mkdir -p "${FEEDSTOCK_ROOT}/tmp"
+    ln -sfn "${FEEDSTOCK_ROOT}/tmp" "${FEEDSTOCK_TMPDIR}"
+    export TMPDIR="${FEEDSTOCK_TMPDIR}"
+  fi
 
   # Without feedstock-gen, the outputs of one recipe still share a cache in the output folder.
   export CCACHE_DIR="${CCACHE_DIR:-${FEEDSTOCK_ROOT}/../../ccache}"

@@ -1,0 +1,116 @@
+"""The cache and the shards serve a recipe as it is written, whatever drives its compile."""
+
+import shutil
+
+import pytest
+from build_systems import PIP, SYSTEMS, files_of, speck_feedstock
+
+ALL_HITS, ALL_MISSES = {"hits": 4, "misses": 0}, {"hits": 0, "misses": 4}
+
+
+def build(feedstock, cache, *options):
+    env = {"CCACHE_DIR": str(feedstock.root.parent / cache)}
+    return feedstock.json("build", "--variant=cpu", "--force", *options, env=env)["jobs"][0]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("system", ["make", "setuptools"])
+def test_a_second_build_compiles_nothing_and_has_the_files_of_one_with_no_cache(tmp_path, system):
+    feedstock = speck_feedstock(tmp_path / "feedstock", *SYSTEMS[system])
+    assert build(feedstock, "ccache")["compiler_cache"] == ALL_MISSES
+    second = build(feedstock, "ccache")
+    assert (second["compiler_cache"], second["uncached"]) == (ALL_HITS, None)
+    cached = files_of(second, tmp_path / "cached")
+    plain = build(feedstock, "ccache", "--no-tuning")
+    assert plain["compiler_cache"] is None
+    assert cached == files_of(plain, tmp_path / "plain")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("system", ["meson", "scikit-build-core", "ninja for each library"])
+def test_shards_in_other_folders_leave_the_build_nothing_to_compile(tmp_path, system):
+    feedstock = speck_feedstock(tmp_path / "feedstock", *SYSTEMS[system])
+    for number in "12":
+        shard = build(
+            feedstock, number, f"--shard={number}/2", f"--output-dir={tmp_path}/o{number}"
+        )
+        assert (shard["compiler_cache"], shard["packages"]) == ({"hits": 0, "misses": 2}, [])
+        shutil.copytree(tmp_path / number, tmp_path / "merged", dirs_exist_ok=True)
+    job = build(feedstock, "merged")
+    assert (job["compiler_cache"], job["uncached"]) == (ALL_HITS, None)
+    assert b"three" in b"".join(files_of(job, tmp_path / "unpacked").values())
+
+
+WAYS = """\
+mkdir -p $PREFIX/share links other/include
+# These reach the cache.
+ln -s "$(command -v $CC)" links/compiler
+links/compiler -c one.c
+ccache $CC -c two.c
+echo '#define WHO 1' >other/include/who.h
+echo 'int who = WHO;' >who.c
+PREFIX=$PWD/other $CC -I$PWD/other/include -include who.h -c who.c
+# These do not.
+env -i "$(command -v $CC)" -c three.c
+$CC -shared -fPIC four.c -o libfour.so
+echo nop | $AS -o assembled.o
+# These are no compiles of the package.
+cp one.c conftest.c && $CC -c conftest.c && rm conftest.o
+$CC -x c -c - -o /dev/null <one.c
+$CC -E one.c >/dev/null
+$CC -shared one.o -o libone.so
+{ echo "$CC"; command -v $CC; $CC --version; $CC -print-prog-name=cc1; } >$PREFIX/share/compiler
+cp "$(command -v $CC)" $PREFIX/share/copy
+"""
+
+
+def test_the_summary_names_what_went_past_the_cache_and_no_wrapper_is_packaged(tmp_path):
+    feedstock = speck_feedstock(tmp_path / "feedstock", WAYS, ["ccache"])
+    job = build(feedstock, "ccache")
+    assert job["compiler_cache"] == {"hits": 0, "misses": 3}
+    assert job["uncached"] == {"count": 3, "examples": ["assembled.o", "four.c", "three.c"]}
+    cached = files_of(job, tmp_path / "cached")
+    assert cached["share/copy"].startswith(b"\x7fELF")
+    assert cached == files_of(build(feedstock, "ccache", "--no-tuning"), tmp_path / "plain")
+    said = feedstock.run("build", "--variant=cpu", "--force").stdout
+    assert "Past the compiler cache: 3 compiles (assembled.o, four.c, three.c)" in said
+
+
+@pytest.mark.long
+def test_with_one_environment_for_build_and_host_the_package_has_only_its_own_files(tmp_path):
+    more = "  merge_build_and_host_envs: true\n"
+    feedstock = speck_feedstock(tmp_path / "feedstock", *SYSTEMS["make"], more=more)
+    job = build(feedstock, "ccache")
+    assert job["compiler_cache"] == ALL_MISSES
+    assert list(files_of(job, tmp_path / "unpacked")) == ["lib/libspeck.so"]
+
+
+@pytest.mark.slow
+def test_clang_goes_through_the_cache(tmp_path):
+    keys = {"c_compiler": "clang", "c_compiler_version": "19"}
+    feedstock = speck_feedstock(tmp_path / "feedstock", *SYSTEMS["make"], keys=keys)
+    assert build(feedstock, "ccache")["compiler_cache"] == ALL_MISSES
+    second = build(feedstock, "ccache")
+    assert second["compiler_cache"] == ALL_HITS
+    cached = files_of(second, tmp_path / "cached")
+    assert cached == files_of(build(feedstock, "ccache", "--no-tuning"), tmp_path / "plain")
+
+
+@pytest.mark.parametrize(
+    ("script", "tools", "host", "reason"),
+    [
+        ("make install", ["make"], [], "neither ninja nor meson"),
+        (PIP, [], ["python", "setuptools"], "neither ninja nor meson"),
+        ("# Ninja is slower here.\ncmake .\nmake", ["cmake", "ninja"], [], "builds with make"),
+        ("cmake -G 'Unix Makefiles' .", ["cmake", "ninja"], [], "has `-G 'Unix Makefiles`"),
+        (PIP, ["cmake", "ninja"], ["scikit-build-core"], "CMAKE_GENERATOR=Ninja"),
+        ("bazel build //...", ["bazel", "ninja"], [], "Bazel drives"),
+    ],
+)
+@pytest.mark.quick
+def test_a_recipe_that_cannot_be_sharded_is_told_why_before_any_work(
+    tmp_path, script, tools, host, reason
+):
+    feedstock = speck_feedstock(tmp_path / "feedstock", script, tools, host)
+    assert reason in feedstock.run("build", "--variant=cpu", "--shard=1/2", code=2).stderr
+    assert not (feedstock.root / "output").exists()
