@@ -393,7 +393,8 @@ jobs:
       - name: Check what the solver picks
         run: feedstock-gen verify --no-install --verbose "$RUNNER_TEMP/channel"
 
-  # Apart from the merge, so that no job of a pull request is handed a secret.
+  # Apart from the merge, so that no job of a pull request is handed a secret. It has no concurrency
+  # group, in which GitHub would cancel a waiting tag's job: two publishers can run at once.
   publish:
     name: Publish
     needs: [merge]
@@ -403,7 +404,6 @@ jobs:
     runs-on: "ubuntu-24.04"
     timeout-minutes: 60
     environment: publish
-    concurrency: publish
     permissions:
       contents: read
     steps:

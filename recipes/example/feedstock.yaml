@@ -9,6 +9,7 @@ releases:
 
 costs:
   - {memory_per_compiler_gb: 0.5, disk_gb: 1, cpu_hours: 0.02}
+  - {packages_gb: 0.002}
   - {markers: cuda, disk_gb: 3}
 
 # What `verify` holds each package to.

@@ -23,6 +23,9 @@ costs:
   - {compiled: core, disk_gb: 16, cpu_hours: 1.5}
   - {compiled: provider, memory_per_compiler_gb: 1.5, disk_gb: 12, cpu_hours: 0.1}
   - {compiled: nothing, disk_gb: 6, cpu_hours: 0.05}
+  # Six packages, each about as large as conda-forge's of 1.30.0.
+  - {packages_gb: 0.1}
+  - {markers: cuda, without: slim, packages_gb: 1.8}
 
 releases:
   "1.31.0":

@@ -14,7 +14,7 @@ def build(feedstock, cache, *options):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("system", ["make", "setuptools"])
+@pytest.mark.parametrize("system", ["setuptools", pytest.param("make", marks=pytest.mark.slow)])
 def test_a_second_build_compiles_nothing_and_has_the_files_of_one_with_no_cache(tmp_path, system):
     feedstock = speck_feedstock(tmp_path / "feedstock", *SYSTEMS[system])
     assert build(feedstock, "ccache")["compiler_cache"] == ALL_MISSES
@@ -27,7 +27,10 @@ def test_a_second_build_compiles_nothing_and_has_the_files_of_one_with_no_cache(
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("system", ["meson", "scikit-build-core", "ninja for each library"])
+@pytest.mark.parametrize(
+    "system",
+    ["meson", "ninja for each library", pytest.param("scikit-build-core", marks=pytest.mark.slow)],
+)
 def test_shards_in_other_folders_leave_the_build_nothing_to_compile(tmp_path, system):
     feedstock = speck_feedstock(tmp_path / "feedstock", *SYSTEMS[system])
     for number in "12":

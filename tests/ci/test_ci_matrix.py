@@ -113,7 +113,7 @@ def test_what_shards_cannot_mend_is_warned_of(sandbox):
     warnings = sandbox.run("matrix").stderr
     assert "example cuda129, cuda130 on linux-64 will not fit the runner ubuntu-24.04" in warnings
     assert "90 GB of disk (it has 38) and about 10 hours after its shards" in warnings
-    assert "about 10 hours as only CMake with Ninja is split" in warnings
+    assert "about 10 hours with no shards, as it has neither ninja nor meson" in warnings
     set_ci(sandbox, runners=[{"label": "large", "cores": 64, "memory_gb": 256, "disk_gb": 2040}])
     assert sandbox.run("matrix").stderr == ""
 
@@ -218,3 +218,27 @@ def test_changed_since_with_a_bad_commit(sandbox):
     result = sandbox.run("matrix", "--changed-since=HEAD", "--json")
     assert "every job counts as changed" in result.stderr
     assert len(json.loads(result.stdout)["include"]) == len(_jobs(sandbox))
+
+
+def test_only_a_job_with_a_gpu_test_gets_a_gpu_runner(sandbox):
+    set_matrix(sandbox, recipes=["onnxruntime", "tensorrt", "example"], platforms=["linux-64"])
+    set_ci(sandbox, gpu_runners=[{"label": "t4"}])
+    test = "run_on_gpu.sh, markers: cuda"
+    sandbox.edit("recipes/example/feedstock.yaml", test, f"{test}, release: '>=9'")
+    tested = _jobs(sandbox, "--stage=gpu")
+    assert "onnxruntime_linux-64_cuda130_tensorrt" in tested
+    assert {job["recipe"] for job in tested.values()} == {"onnxruntime"}
+
+
+def test_render_says_what_a_cold_run_costs_a_private_repository(sandbox):
+    set_matrix(sandbox, recipes=["example"], platforms=["linux-64"], cuda=["none"])
+    _set_costs(sandbox, "{cpu_hours: 16, cached_cpu_hours: 1, packages_gb: 1.5}")
+    said = sandbox.run("render").stderr
+    # Two cores take 8.5 hours, and each of five jobs 5 minutes to set up.
+    assert "about 540 minutes" in said
+    assert "artifact storage for 3 GB of packages and the shards' objects" in said
+
+
+def test_a_recipe_that_ci_does_not_build_shows_no_shards(sandbox):
+    set_matrix(sandbox, recipes=["example"])
+    assert not any(job["shards"] for job in _jobs(sandbox, "onnxruntime").values())

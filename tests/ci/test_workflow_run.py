@@ -1,26 +1,13 @@
 """The generated workflow's own steps, from plan to published channel."""
 
 import re
-import subprocess
-import sys
 
 import pytest
 from fleets import set_fleet
 from ship_support import add_user_recipe, commit_all, set_ci, set_matrix
-from support import REPOSITORY
 from workflow_runner import WorkflowRun
 
 EXAMPLE = "example_linux-64_cpu"
-
-
-@pytest.fixture(scope="module")
-def runner_python(tmp_path_factory):
-    """An empty environment, into which the workflow installs, and a wheel of feedstock-gen."""
-    folder = tmp_path_factory.mktemp("runner")
-    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, REPOSITORY], check=True)
-    return folder / "venv" / "bin", next(folder.glob("*.whl"))
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """The workflow as text: the linters, its guards, and what a project's data can do to it."""
 
-import os
 import re
 import subprocess
 
@@ -9,34 +8,9 @@ from ruamel.yaml import YAML
 from ship_support import HOSTILE, WORKFLOW, add_user_recipe, set_ci, set_matrix
 from support import REPOSITORY
 
-from feedstock_gen.channels.programs import environment_with
 from feedstock_gen.ci.workflow import workflow_text
 from feedstock_gen.feedstock.planning import plan_matrix
 from feedstock_gen.model.errors import ProjectError
-from feedstock_gen.tools.cache import Cache
-
-
-@pytest.fixture(scope="module")
-def lint():
-    programs = environment_with(["actionlint", "zizmor >=1.23", "shellcheck"], Cache.at()) / "bin"
-
-    def run(*command, cwd):
-        env = {"PATH": f"{programs}:{os.defpath}", "HOME": str(cwd)}
-        result = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
-        return result.returncode, result.stdout + result.stderr
-
-    return run
-
-
-def _findings(lint, root):
-    files = sorted(root.glob(".github/workflows/*.yml"))
-    results = [
-        lint("actionlint", *files, cwd=root),
-        lint(
-            "zizmor", "--offline", "--persona=auditor", "--cache-dir=/nonexistent", *files, cwd=root
-        ),
-    ]
-    return [output for code, output in results if code]
 
 
 def _workflow(sandbox):
@@ -59,12 +33,12 @@ def with_every_part(sandbox):
     return sandbox
 
 
-def test_the_linters_find_nothing_in_this_repositorys_workflows(lint, sandbox):
+def test_the_linters_find_nothing_in_this_repositorys_workflows(findings, sandbox):
     assert (sandbox.root / WORKFLOW).read_text() == _workflow(sandbox)
-    assert _findings(lint, sandbox.root) == []
+    assert findings(sandbox.root) == []
 
 
-def test_the_linters_find_nothing_with_stages_and_a_gpu_job(lint, with_every_part):
+def test_the_linters_find_nothing_with_stages_and_a_gpu_job(findings, with_every_part):
     jobs = YAML(typ="safe").load(with_every_part.root / WORKFLOW)["jobs"]
     assert list(jobs) == [
         "plan",
@@ -76,16 +50,16 @@ def test_the_linters_find_nothing_with_stages_and_a_gpu_job(lint, with_every_par
         "merge",
         "publish",
     ]
-    assert _findings(lint, with_every_part.root) == []
+    assert findings(with_every_part.root) == []
 
 
-def test_trusted_publishing_gives_only_the_tags_job_an_identity(lint, sandbox):
+def test_trusted_publishing_gives_only_the_tags_job_an_identity(findings, sandbox):
     set_ci(sandbox, publish_to="prefix://prefix.dev/ours", trusted_publishing=True)
     sandbox.write(WORKFLOW, _workflow(sandbox))
     jobs = YAML(typ="safe").load(sandbox.root / WORKFLOW)["jobs"]
     assert [name for name, job in jobs.items() if "id-token" in job["permissions"]] == ["publish"]
     assert "--trusted-publishing" in jobs["publish"]["steps"][-1]["run"]
-    assert _findings(lint, sandbox.root) == []
+    assert findings(sandbox.root) == []
 
 
 def test_only_a_machine_that_github_throws_away_has_its_disk_freed(with_every_part):
@@ -95,9 +69,9 @@ def test_only_a_machine_that_github_throws_away_has_its_disk_freed(with_every_pa
     assert all(step["if"].endswith("runner.environment == 'github-hosted'") for step in steps)
 
 
-def test_the_linters_would_find_a_fault(lint, sandbox):
+def test_the_linters_would_find_a_fault(findings, sandbox):
     sandbox.edit(WORKFLOW, "render --check", "render $X ${{ github.event.pull_request.title }}")
-    actionlint, zizmor = _findings(lint, sandbox.root)
+    actionlint, zizmor = findings(sandbox.root)
     assert "SC2086" in actionlint
     assert "template-injection" in zizmor
 
@@ -177,3 +151,9 @@ def test_a_public_repository_makes_no_licensed_artifacts_unasked(with_every_part
         assert result.returncode == code
     set_ci(with_every_part, accept_license=["tensorrt"], public_artifacts=True)
     assert "public_artifacts" not in _workflow(with_every_part)
+
+
+def test_no_tags_job_waits_in_a_group_where_a_later_tag_would_cancel_it(with_every_part):
+    workflow = YAML(typ="safe").load(with_every_part.root / WORKFLOW)
+    assert "github.ref }}" in workflow["concurrency"]["group"]
+    assert not [name for name, job in workflow["jobs"].items() if "concurrency" in job]

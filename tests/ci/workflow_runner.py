@@ -69,7 +69,9 @@ class WorkflowRun:
         self, repository, folder, python_bin, github, *, secrets=None, variables=None, lose=""
     ):
         self.repository, self.folder, self.python_bin = repository, folder, python_bin
-        self.workflow = YAML(typ="safe").load(repository / ".github/workflows/packages.yml")
+        files = (repository / f".github/workflows/{n}.yml" for n in ("packages", "feedstock-gen"))
+        file = next(each for each in files if each.exists())
+        self.workflow = YAML(typ="safe").load(file)
         self.context = {"github": github, "secrets": secrets, "vars": variables}
         self.artifacts, self.caches, self.lose = folder / "artifacts", folder / "caches", lose
         self.results, self.log = {}, ""

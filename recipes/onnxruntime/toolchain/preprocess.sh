@@ -28,16 +28,18 @@ report() {
 # `nvcc -E` shows one GPU's side alone, and ccache ignores options such as -Xcompiler. So each
 # preprocessing step of nvcc's own plan is run, and its other steps are reported as they stand.
 report_nvcc() {
-  local step
+  local step host=""
   "${@:1:$#-2}" --dryrun --objdir-as-tempdir -c "${source_file}" -o "${scratch}/object.o" 2>"${scratch}/plan"
   while IFS= read -r step; do
     case "${step}" in
       *" -E "*" -o \"${scratch}/"*)
         bash -c "${step% -o *}" >"${scratch}/text"
         report "${scratch}/text"
+        host="${step%% -*}"
         ;;
       *)
         step="${step//"${scratch}"/}"
+        step="${step#"${host}"}"
         # The host compiler's last step gets the search paths again, but its input is preprocessed.
         sed -E 's/ +("-I[^"]*"|-I"[^"]*"|-isystem "[^"]*")//g; s/ +/ /g' <<<"${step//"${FEEDSTOCK_ROOT}"/}"
         ;;
@@ -45,6 +47,10 @@ report_nvcc() {
   done < <(sed -n '/^#\$ [A-Z_]*=/d; s/^#\$ //p' "${scratch}/plan")
   # A plan in a form that is unknown here must not give every source the same key.
   [[ -s "${scratch}/text" ]]
+  # The host compiler may be any, or a script that adds options, so it is asked what it would run.
+  step="$(bash -c "${host} -### -x c++ -S /dev/null -o /dev/null" 2>&1)"
+  step="${step//"${FEEDSTOCK_PREFIX}"/}"
+  echo "${step//"${FEEDSTOCK_ROOT}"/}"
 }
 
 if [[ "$1" == *nvcc ]]; then

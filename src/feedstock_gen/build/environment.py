@@ -18,9 +18,9 @@ from feedstock_gen.build.session import Session
 from feedstock_gen.channels import installer, package_cache, solver
 from feedstock_gen.channels.addresses import local_folder, local_records
 from feedstock_gen.channels.packages import PackageFile
+from feedstock_gen.feedstock import planning
 from feedstock_gen.feedstock.gpu_range import gpu_range
 from feedstock_gen.feedstock.job import Job
-from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import counted
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.machines import CUDA_ARCH
@@ -30,7 +30,6 @@ from feedstock_gen.model.versions import major, spec_name, version_key
 from feedstock_gen.tools import machine, process, writing
 from feedstock_gen.tools.files import remove_tree
 from feedstock_gen.verify import gpu
-from feedstock_gen.verify.claims import promises_of
 from feedstock_gen.verify.driver import Settings, examine_prefix
 from feedstock_gen.verify.libraries import Libraries
 from feedstock_gen.verify.results import Report
@@ -285,11 +284,6 @@ def _apply(
     Marker(str(prefix)).write(prefix)
 
 
-def _has_gpu_test(project: Project, job: Job) -> bool:
-    makers = (r for name in project.recipes[job.recipe].outputs for r in project.makers_of(name))
-    return job.variant.has_cuda and any(promises_of(project, each).gpu_tests for each in makers)
-
-
 @contextmanager
 def _held(prefix: Path, reporter: Reporter) -> Iterator[None]:
     """Holds the folder, which is gone again if it is new and nothing was installed."""
@@ -317,7 +311,7 @@ def install(session: Session, result: Result, prefix: Path, reporter: Reporter) 
         if changes and state.packages:
             _try_first(state, records, changes, {output.name for output in job.outputs})
         _apply(state, records, changes, reporter)
-        has_gpu_test = _has_gpu_test(session.project, job)
+        has_gpu_test = planning.has_gpu_test(session.project, job)
         settings = Settings(
             project=session.project,
             cache=session.options.cache,

@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -103,8 +102,7 @@ def _our_share(objects: Mapping[str, Path], folder: Path) -> list[str]:
 
 def _call(command: list[str], **more: str) -> int:
     # Our own Python was started with other values of HOME and PYTHONPATH than the script's.
-    env = psutil.Process(os.getppid()).environ() | more
-    return subprocess.call(command, env=env, close_fds=False)
+    return process.call(command, psutil.Process(os.getppid()).environ() | more)
 
 
 def _compile_share(ninja: str, arguments: list[str]) -> int | None:

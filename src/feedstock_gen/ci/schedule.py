@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
+from feedstock_gen.build.ninja_use import why_no_shards
 from feedstock_gen.feedstock.graph import axes_for, suppliers_among
 from feedstock_gen.feedstock.job import Job
-from feedstock_gen.feedstock.planning import cost_of
+from feedstock_gen.feedstock.planning import cost_of, has_gpu_test
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.gpu.findings import holds
 from feedstock_gen.model.ci import HOSTED_RUNNERS, Runner
@@ -17,7 +18,8 @@ from feedstock_gen.model.feedstock import Cost
 
 MAX_JOBS = 256
 _FEWER_JOBS = (
-    "In variants/, list fewer recipes, platforms or CUDA versions, or mark an axis `opt_in: true`."
+    "In variants/, list fewer recipes, platforms or CUDA versions, or mark an axis `opt_in: true`. "
+    "In a feedstock, give fewer --shards."
 )
 # Taken from the build's time, so that the compiler cache is saved before the job is ended.
 _RESERVED_MINUTES = 20
@@ -35,6 +37,11 @@ class ScheduledJob:
     """The jobs whose packages it builds against, directly or not."""
     stage: int
     """Counts from 1. The job starts when the earlier stages have ended."""
+    why_no_shards: str | None
+    given_shards: int | None
+    """The number that --shards sets, in place of the one that follows from the cost."""
+    may_fill_disk: bool
+    """It is a feedstock's CUDA job, whose toolkit alone takes much of a standard runner's disk."""
 
     @property
     def job_minutes(self) -> int:
@@ -48,11 +55,7 @@ class ScheduledJob:
     def frees_disk(self) -> bool:
         runner = self.runner
         is_tight = (self.cost.disk_gb or 0) > runner.disk_gb * _PLANNED_SHARE
-        return is_tight and runner.most_disk_gb > runner.disk_gb
-
-    @property
-    def can_be_split(self) -> bool:
-        return {"cmake", "ninja"} <= self.job.requirements
+        return (is_tight or self.may_fill_disk) and runner.most_disk_gb > runner.disk_gb
 
     def hours_for(self, cpu_hours: float | None) -> float:
         """Gives the time that this much compiling takes on the job's runner."""
@@ -78,7 +81,9 @@ def _last_that_holds(runners: Iterable[Runner], job: Job) -> Runner | None:
     return fitting[-1] if fitting else None
 
 
-def schedule(project: Project, jobs: Sequence[Job], *, private: bool = False) -> list[ScheduledJob]:
+def schedule(
+    project: Project, jobs: Sequence[Job], *, private: bool = False, shards: int | None = None
+) -> list[ScheduledJob]:
     ci = project.variants.ci
     by_name = {job.name: job for job in jobs}
     direct = {job.name: [each.name for each in suppliers_among(project, job, jobs)] for job in jobs}
@@ -96,13 +101,17 @@ def schedule(project: Project, jobs: Sequence[Job], *, private: bool = False) ->
         needs = {other.name: other for each in before for other in (*each.needs, each.job)}
         runner = _last_that_holds((*HOSTED_RUNNERS, *ci.runners), job)
         assert runner, "every platform has a hosted runner"
+        recipe, gpu_runner = project.recipes[job.recipe], _last_that_holds(ci.gpu_runners, job)
         placed[name] = ScheduledJob(
             job=job,
-            cost=cost_of(project.recipes[job.recipe], job),
+            cost=cost_of(recipe, job),
             runner=runner.in_private_repository() if private else runner,
-            gpu_runner=_last_that_holds(ci.gpu_runners, job) if job.variant.has_cuda else None,
+            gpu_runner=gpu_runner if gpu_runner and has_gpu_test(project, job) else None,
             needs=tuple(needs.values()),
             stage=1 + max((each.stage for each in before), default=0),
+            why_no_shards=why_no_shards(recipe, job),
+            given_shards=shards,
+            may_fill_disk=recipe.is_fixed and job.variant.has_cuda,
         )
     return [placed[job.name] for job in jobs]
 
@@ -116,14 +125,15 @@ def splits(scheduled: Iterable[ScheduledJob]) -> dict[str, Split]:
     for placed in scheduled:
         job, ignored = placed.job, placed.cost.same_objects_without or ()
         markers = (marker for marker in job.variant.features if marker not in ignored)
-        if placed.can_be_split:
+        if not placed.why_no_shards:
             key = (job.recipe, job.platform, job.variant.cuda, job.label, *markers)
             groups.setdefault(key, []).append(placed)
     found: dict[str, Split] = {}
     for group in groups.values():
         first = min(group, key=lambda each: (each.stage, len(each.job.variant.features)))
         hours = first.hours_for(first.cost.cpu_hours)
-        count = math.ceil(round(hours / (first.runner.hours * _PLANNED_SHARE), 6)) or 1
+        needed = math.ceil(round(hours / (first.runner.hours * _PLANNED_SHARE), 6))
+        count = first.given_shards or needed or 1
         if count > 1 or len(group) > 1:
             found |= dict.fromkeys((each.job.name for each in group), Split(first, count))
     return found
@@ -146,9 +156,12 @@ def _misfits(placed: ScheduledJob, split: Split | None) -> Iterator[str]:
     if memory > runner.memory_gb:
         yield f"{memory:g} GB of memory a compiler (it has {runner.memory_gb:g})"
     hours = placed.hours_for(cost.cached_cpu_hours if split else cost.cpu_hours)
-    if hours * 60 > placed.build_minutes:
-        why = "after its shards" if split else "as only CMake with Ninja is split into shards"
-        yield f"about {hours:.0f} hours {why} (its limit is {runner.hours:g})"
+    minutes, limit = placed.build_minutes, f"(its limit is {runner.hours:g})"
+    if hours * 60 > minutes:
+        why = f"with no shards, as {placed.why_no_shards or '--shards is 1'}"
+        yield f"about {hours:.0f} hours {'after its shards' if split else why} {limit}"
+    elif split and (hours := placed.hours_for(cost.cpu_hours) / split.count) * 60 > minutes:
+        yield f"about {hours:.0f} hours for each of its {split.count} shards {limit}"
 
 
 def _troubles(project: Project, placed: ScheduledJob, split: Split | None) -> Iterator[str]:
@@ -156,8 +169,8 @@ def _troubles(project: Project, placed: ScheduledJob, split: Split | None) -> It
     if misfits := list(_misfits(placed, split)):
         yield (
             f"will not fit the runner {', '.join(placed.runner.label)}: a job needs "
-            f"{' and '.join(misfits)}. Name a larger one under ci.runners."
-        )
+            f"{' and '.join(misfits)}."
+        ) + " Name a larger one under ci.runners." * (not recipe.is_fixed)
     if recipe.feedstock.needs_license and recipe.name not in project.variants.ci.accept_license:
         yield f"will stop at its license. If you accept it, add {recipe.name} to ci.accept_license."
     for other in placed.needs:

@@ -15,6 +15,7 @@ from feedstock_gen.feedstock.project import Project
 from feedstock_gen.generate.write.text import header
 
 WORKFLOW_PATH = ".github/workflows/packages.yml"
+SHARDS_VARIABLE = "FEEDSTOCK_GEN_SHARDS"
 
 
 @cache
@@ -51,12 +52,15 @@ def _stages(scheduled: list[ScheduledJob]) -> list[str]:
     return [*stages, "gpu"] if any(placed.gpu_runner for placed in scheduled) else stages
 
 
-def workflow_text(project: Project, jobs: Sequence[Job]) -> str:
-    # The smaller runners may need a stage of shards that a public repository skips.
-    ci, scheduled = project.variants.ci, schedule(project, jobs, private=True)
-    stages, labels = _stages(scheduled), ci.light_runner
+def _text(
+    project: Project, scheduled: list[ScheduledJob], stages: list[str], **more: object
+) -> str:
+    ci = project.variants.ci
+    labels, recipes = ci.light_runner, {placed.job.recipe for placed in scheduled}
     ran = (f"needs.{_job_id(stage)}.result != 'skipped'" for stage in stages if stage.isdigit())
-    return header("variants/") + _template().render(
+    return _template().render(
+        more,
+        SHARDS_VARIABLE=SHARDS_VARIABLE,
         ci=ci,
         stages=stages,
         shard_stages=[stage for stage in stages if stage.startswith("shards")],
@@ -64,13 +68,27 @@ def workflow_text(project: Project, jobs: Sequence[Job]) -> str:
         needs=_needs,
         any_ran=" || ".join(ran),
         guards_license=not ci.public_artifacts
-        and any(
-            job.recipe in ci.accept_license and project.recipes[job.recipe].feedstock.needs_license
-            for job in jobs
-        ),
+        and any(project.recipes[r].feedstock.needs_license for r in recipes & {*ci.accept_license}),
         has_fleet=bool(project.variants.fleet),
         has_needs=any(placed.needs for placed in scheduled),
         light_runner=json.dumps(labels[0] if len(labels) == 1 else labels),
         # Jobs that fill a runner's disk make packages that, taken together, can fill one too.
         frees_disk=any(placed.frees_disk for placed in scheduled),
     )
+
+
+def workflow_text(project: Project, jobs: Sequence[Job]) -> str:
+    # The smaller runners may need a stage of shards that a public repository skips.
+    scheduled, install = schedule(project, jobs, private=True), project.variants.ci.install
+    return header("variants/") + _text(
+        project, scheduled, _stages(scheduled), in_feedstock=False, install=install, shards=None
+    )
+
+
+def feedstock_workflow_text(
+    project: Project, scheduled: list[ScheduledJob], install: str, shards: int | None
+) -> str:
+    """Gives the workflow for an existing feedstock, which neither renders nor publishes."""
+    # Nothing writes it again when the recipe changes, so it has a place for shards in any case.
+    stages = ["shards-1", "1"]
+    return _text(project, scheduled, stages, in_feedstock=True, install=install, shards=shards)

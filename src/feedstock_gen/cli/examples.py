@@ -49,6 +49,9 @@ EXAMPLES: dict[str, dict[str, str]] = {
     "export feedstock": {
         "export feedstock example --to ../example-feedstock": "Export the recipe `example`.",
     },
+    "export workflow": {
+        "export workflow --shards 8": "In a feedstock: compile each job on eight runners.",
+    },
     "export environment": {
         "export environment --for fleet --with fastapi --channel /srv/channel --to app": (
             "Write app/pixi.toml and its lock, with an environment for each machine."

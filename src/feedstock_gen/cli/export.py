@@ -13,7 +13,7 @@ from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools.cache import Cache
 
 app = typer.Typer(
-    help="Write an environment, pins for pip, a container or a conda-forge feedstock.",
+    help="Write an environment, pins for pip, a container, a feedstock or its workflow.",
     no_args_is_help=True,
 )
 
@@ -62,6 +62,52 @@ def feedstock(
         print("conda-smithy lint finds nothing against it.")
     if not (maintainer or "recipe-maintainers" in chosen.template):
         print(f"Its maintainer is the team conda-forge/{chosen.name}; --maintainer names people.")
+
+
+@app.command()
+def workflow(
+    context: typer.Context, shards: options.Shards = None, cache_dir: options.CacheDir = None
+) -> None:
+    """Write a GitHub workflow that builds an existing feedstock's Linux jobs in your fork."""
+    from feedstock_gen.ci import feedstock_workflow, schedule
+    from feedstock_gen.ci.workflow import feedstock_workflow_text
+    from feedstock_gen.ci.workflow_rows import Rows
+    from feedstock_gen.feedstock.planning import plan_matrix
+    from feedstock_gen.maintain.own_install import own_install
+
+    project = options.open_project(context)
+    if not project.recipe().is_fixed:
+        raise InputError(
+            "export workflow is for an existing feedstock, which has a recipe/recipe.yaml",
+            "Name one with -C DIR. In a project, `feedstock-gen render` writes the workflow.",
+        )
+    scheduled = schedule.schedule(project, plan_matrix(project).jobs, shards=shards)
+    whole = {each.job.name: each.why_no_shards for each in scheduled if each.why_no_shards}
+    if (shards or 1) > 1 and len(whole) == len(scheduled):
+        raise InputError(
+            f"--shards: {project.recipe().name} cannot be sharded: {scheduled[0].why_no_shards}",
+            "Leave out --shards. A job that runs out of time keeps its compiler cache, and a rerun "
+            "goes on from there.",
+        )
+    rows = Rows(project, scheduled, lambda _: [])
+    for stage in (rows.jobs(), rows.shards()):
+        schedule.refuse_too_many(stage)
+    install = own_install(feedstock_workflow.WHEEL_FOLDER)
+    text = feedstock_workflow_text(project, scheduled, install.requirement, shards)
+    written = feedstock_workflow.write(project.root, text, install.files, console.say)
+
+    for warning in schedule.warnings(project, scheduled):
+        console.warn(warning)
+    for name, reason in whole.items() if shards else ():
+        console.warn(f"{name} has no shards, as {reason}")
+    print(
+        f"Wrote {' and '.join(written)}.\n"
+        f"Jobs: {len(scheduled)}. Shards: {len(rows.shards())}. `matrix` lists them.\n"
+        "Push it to a branch of your fork. conda-smithy's .gitignore covers it, so in "
+        f"{project.root}:\n"
+        f"  git add --force {shlex.join(written)}\n"
+        "Keep it out of the pull request, since conda-forge's linter refuses other workflows."
+    )
 
 
 @app.command()

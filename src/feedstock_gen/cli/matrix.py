@@ -1,5 +1,6 @@
 """The `matrix` command."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -26,17 +27,20 @@ def matrix(
     private: Annotated[
         bool, typer.Option("--private", help="Plan for a private repository's smaller runners.")
     ] = False,
+    shards: options.Shards = None,
     as_json: options.Json = False,
 ) -> None:
     """Show the jobs that CI builds."""
-    from feedstock_gen.ci import schedule
+    from feedstock_gen.ci import feedstock_workflow, schedule
     from feedstock_gen.ci.matrix import matrix_of
     from feedstock_gen.ci.workflow_rows import Rows, config_of
 
     project = options.open_project(context)
     whole = matrix_of(project, recipe)
     plan = whole.plan
-    scheduled = schedule.schedule(project, plan.jobs, private=private)
+    in_feedstock = any(each.is_fixed for each in project.recipes.values())
+    shards = shards or (feedstock_workflow.shards_in(project.root) if in_feedstock else None)
+    scheduled = schedule.schedule(project, plan.jobs, private=private, shards=shards)
     if changed_since is not None:
         from feedstock_gen.ci import changes
 
@@ -45,6 +49,19 @@ def matrix(
     built = [each for each in scheduled if each.job.recipe in in_ci or each.job.label]
     for warning in schedule.warnings(project, built):
         console.warn(warning)
+    for reason in dict.fromkeys(each.why_no_shards for each in scheduled if shards):
+        if reason:
+            console.say(f"A job has no shards, as {reason}.")
+    # Whoever asks for a stage or for a number of shards is about to run them.
+    if stage is None and shards is None:
+        has_workflow = not in_feedstock or feedstock_workflow.exists(project.root)
+        if not has_workflow and schedule.splits(built):
+            console.say("`feedstock-gen export workflow` would split the long jobs into shards.")
+        run = {each.job.name for each in built if has_workflow}
+        scheduled = [
+            each if each.job.name in run else replace(each, why_no_shards="no workflow runs it")
+            for each in scheduled
+        ]
     all_rows = Rows(project, scheduled, whole.machines_of)
     rows = all_rows.jobs() if stage is None else all_rows.of_stage(stage)
 

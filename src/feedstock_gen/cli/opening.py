@@ -24,7 +24,8 @@ def own_root(start: Path) -> Path:
         raise InputError(
             f"{root} is a feedstock that feedstock-gen did not generate, and this command is for "
             "a project of its own",
-            "Here, use `matrix`, `check`, `build`, `verify`, `publish` and `add-axis`.",
+            "Here, use `matrix`, `check`, `build`, `verify`, `publish`, `add-axis` and "
+            "`export workflow`.",
         )
     return root
 

@@ -34,6 +34,16 @@ ForMachines = Annotated[
         "or fleet. May be repeated.",
     ),
 ]
+Shards = Annotated[
+    int | None,
+    typer.Option(
+        "--shards",
+        metavar="N",
+        min=1,
+        max=256,
+        help="Split each job's compile into N shards, whatever its `costs` say.",
+    ),
+]
 Platforms = Annotated[
     list[str] | None, typer.Option("--platform", metavar="P", help="linux-64 or linux-aarch64.")
 ]

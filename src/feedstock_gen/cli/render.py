@@ -17,7 +17,7 @@ def render(
     ] = False,
 ) -> None:
     """Write the recipes, their variant configs and the workflow."""
-    from feedstock_gen.ci import schedule
+    from feedstock_gen.ci import cold_run, schedule
     from feedstock_gen.ci.matrix import matrix_of
     from feedstock_gen.cli.opening import own_root
     from feedstock_gen.generate.load.loader import load_project
@@ -45,6 +45,8 @@ def render(
     else:
         for change in changes:
             print(f"{'removed' if change.new is None else 'wrote'} {change.path}")
-        scheduled = schedule.schedule(project, matrix_of(project).plan.jobs)
-        for warning in schedule.warnings(project, scheduled):
+    if not check:
+        jobs = matrix_of(project).plan.jobs
+        for warning in schedule.warnings(project, schedule.schedule(project, jobs)) * bool(changes):
             console.warn(warning)
+        console.say(cold_run.cost_text(schedule.schedule(project, jobs, private=True)))

@@ -8,6 +8,7 @@ from feedstock_gen.gpu.findings import holds
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.feedstock import Condition, Cost
 from feedstock_gen.model.platforms import FACTS
+from feedstock_gen.model.versions import in_range
 
 
 def joined(plans: Iterable[Plan]) -> Plan:
@@ -74,3 +75,17 @@ def cost_of(recipe: Recipe, job: Job) -> Cost:
             figures |= cost.model_dump(exclude=set(Condition.model_fields), exclude_none=True)
     figures["cpu_hours"] += figures.pop("cpu_hours_per_arch", 0) * len(job.gpu_archs)
     return Cost.model_validate(figures)
+
+
+def has_gpu_test(project: Project, job: Job) -> bool:
+    """Tells whether `verify --gpu` has a script to run for one of a job's packages."""
+    markers = {"cuda", *job.variant.features}
+    return job.variant.has_cuda and any(
+        output.name in (test.packages or (output.name,))
+        and (test.release is None or in_range(output.version, test.release))
+        and markers.issuperset(test.markers)
+        and markers.isdisjoint(test.without)
+        for output in job.outputs
+        for maker in project.makers_of(output.name)
+        for test in (maker.feedstock.promises.gpu_tests if maker.feedstock.promises else ())
+    )

@@ -83,12 +83,12 @@ def _own_wheel(distribution: metadata.Distribution) -> tuple[str, bytes]:
     folder = f"feedstock_gen-{version}.dist-info"
     members |= {f"{folder}/{name}": text.encode() for name, text in info.items() if text}
     members[f"{folder}/WHEEL"] = _WHEEL_TEXT
-    return f"vendor/feedstock_gen-{version}-py3-none-any.whl", _zipped(members, f"{folder}/RECORD")
+    return f"feedstock_gen-{version}-py3-none-any.whl", _zipped(members, f"{folder}/RECORD")
 
 
-def own_install() -> Install:
+def own_install(wheel_folder: str = "vendor") -> Install:
     distribution = metadata.distribution("feedstock-gen")
     if requirement := _git_requirement(distribution):
         return Install(requirement)
-    path, wheel = _own_wheel(distribution)
-    return Install(f"./{path}", {path: wheel})
+    name, wheel = _own_wheel(distribution)
+    return Install(f"./{wheel_folder}/{name}", {f"{wheel_folder}/{name}": wheel})

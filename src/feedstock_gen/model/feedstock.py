@@ -67,6 +67,8 @@ class Cost(Condition):
     """Added to `cpu_hours` for each GPU architecture that the job compiles for."""
     cached_cpu_hours: Amount | None = None
     """What is left of `cpu_hours` when shards have compiled the objects: links, Pythons, tests."""
+    packages_gb: Amount | None = None
+    """The size of all the job's packages, which CI keeps as artifacts."""
     same_objects_without: Many[Marker] | None = None
     """The job compiles the same objects as its sibling without these markers, and shares shards."""
 

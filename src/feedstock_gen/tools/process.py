@@ -77,6 +77,11 @@ def _started(
                 _end_session(process)
 
 
+def call(command: Command, env: Mapping[str, str]) -> int:
+    """Runs a program in this one's place: with its streams and files, and in its session."""
+    return subprocess.call(command, env=env, close_fds=False)
+
+
 def run(
     command: Command,
     *,

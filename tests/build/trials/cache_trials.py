@@ -104,6 +104,10 @@ CUDA_TRIALS = {
         ({"a.cu": ASSEMBLED["macro"][0], "blob": "nop"}, ""),
         ({"blob": "ret"}, ""),
     ],
+    "script for a host compiler": [
+        ({"a.cu": "int answer(int a) { return a * 8; }\n", "host.sh": script}, "-ccbin ./host.sh")
+        for script in (f'#!/bin/sh\nexec $CXX "$@" -O{level}\n' for level in (0, 2))
+    ],
     "option for the host compiler": [
         ({"a.cu": "int answer(int a) { return a * 8; }\n"}, "-Xcompiler -O0"),
         ({}, "-Xcompiler -O2"),
@@ -143,6 +147,7 @@ def write(files):
             path.unlink(missing_ok=True)
         else:
             path.write_text(text)
+            path.chmod(0o755)
             os.utime(path, (1e9, 1e9))  # as in a conda package, the time says nothing
 
 
