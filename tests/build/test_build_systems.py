@@ -17,7 +17,8 @@ def build(feedstock, cache, *options):
 @pytest.mark.parametrize("system", ["setuptools", pytest.param("make", marks=pytest.mark.slow)])
 def test_a_second_build_compiles_nothing_and_has_the_files_of_one_with_no_cache(tmp_path, system):
     feedstock = speck_feedstock(tmp_path / "feedstock", *SYSTEMS[system])
-    assert build(feedstock, "ccache")["compiler_cache"] == ALL_MISSES
+    first = build(feedstock, "ccache", f"--output-dir={tmp_path}/elsewhere")
+    assert first["compiler_cache"] == ALL_MISSES
     second = build(feedstock, "ccache")
     assert (second["compiler_cache"], second["uncached"]) == (ALL_HITS, None)
     cached = files_of(second, tmp_path / "cached")

@@ -56,11 +56,12 @@ for pair in "one two" "three four"; do
   popd
 done"""
 PIP = "$PYTHON -m pip install . --no-deps --no-build-isolation"
+LIKE_CYTHON = 'echo "/* include_dirs: $PREFIX/include, $SRC_DIR */" >>one.c'
 
 # The script, the build and the host requirements, and the files beside the sources.
 SYSTEMS = {
     "make": ("make install", ["make"], [], {"Makefile": MAKEFILE}),
-    "setuptools": (PIP, [], ["python", "pip", "setuptools"], {"setup.py": SETUP}),
+    "setuptools": (f"{LIKE_CYTHON}\n{PIP}", [], ["python", "pip", "setuptools"], {"setup.py": SETUP}),
     "meson": (
         "meson setup $MESON_ARGS build\nmeson install -C build",
         ["meson"],

@@ -20,8 +20,9 @@ report() {
     if grep -qaiE "${reads}" <<<"${joined}"; then exit 1; fi
   fi
   cat "$1"
+  # Cython names the build's folder in a comment. There only its length can move a column.
   { echo "${source_file}" && { grep -aE '^# 1 "[^<].*" 1' "$1" || true; } | cut -d '"' -f 2; } |
-    xargs -d '\n' cat -- | sha256sum
+    xargs -d '\n' cat -- | sed "s|${FEEDSTOCK_ROOT}|<${#FEEDSTOCK_ROOT}>|g" | sha256sum
 }
 
 # `nvcc -E` shows one GPU's side alone, and ccache ignores options such as -Xcompiler. So each
