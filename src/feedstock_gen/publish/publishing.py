@@ -28,9 +28,10 @@ from feedstock_gen.publish.gpu_builds import incomplete_releases
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify.archive import read_archive
-from feedstock_gen.verify.claims import Build, claims_of
+from feedstock_gen.verify.claims import Build
 from feedstock_gen.verify.registry import content_checks
 from feedstock_gen.verify.routing import Outcome
+from feedstock_gen.verify.siblings import Archives, build_of
 
 Status = Literal["published", "unchanged", "skipped", "held back"]
 _NOTHING = "Nothing was published."
@@ -124,11 +125,12 @@ def needs_license(project: Project, package: PackageFile) -> bool:
 def _verify(
     project: Project, packages: Sequence[PackageFile], reporter: Reporter
 ) -> dict[str, Build]:
-    failures, builds = [], {}
+    failures, builds, archives = [], {}, Archives([], Cache.at().work)
     for package in packages:
         reporter.step(f"verifying {package.file}")
         read = read_archive(package.path, Cache.at().work)
-        builds[package.file] = Build(read, claims_of(project, read))
+        archives.packages.append(read)
+        builds[package.file] = build_of(project, read, archives.find)
         for check in content_checks(read, builds[package.file].claims):
             if check.status == "failed":
                 failures.append(f"  {package.file}: {check.name}: {check.explanation}")

@@ -49,7 +49,7 @@ def check_architectures(package: Package, claims: Claims) -> Check:
     promised = re.findall(r"(\d{2,3}[af]?)(-real)?", (package.recorded or {}).get("gpu_archs", ""))
     holders = {path: elf for path, elf in package.elves.items() if elf.has_gpu_code}
     bound = kernel_libraries(package, claims)
-    if promised and not claims.libraries:
+    if promised and not (claims.libraries or claims.unsettled):
         bound = holders
     if not bound:
         detail = f"none are promised; {describe(holders.values())}"

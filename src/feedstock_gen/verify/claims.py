@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from feedstock_gen.feedstock.project import Project, Recipe
+from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import InputError, suggest
 from feedstock_gen.model.naming import NO_CUDA, SOME_CUDA, Variant, read_build_string
 from feedstock_gen.model.promises import PromisedLibrary, Promises, Scope, ShapeInference, Waiver
@@ -14,6 +16,7 @@ from feedstock_gen.model.versions import in_range, major
 from feedstock_gen.verify import wheels
 from feedstock_gen.verify.libraries import Libraries, stem_of
 from feedstock_gen.verify.package import Package
+from feedstock_gen.verify.results import listing
 
 CUDA_PINS = ("cuda-version", "cudatoolkit")
 
@@ -38,6 +41,22 @@ class Claims:
     """It is for a GPU, or has a part that is, such as an optional plugin."""
     needs_driver: bool
     """False where its own project lets its CUDA builds install without `__cuda`."""
+    keepers: tuple[Package, ...] = ()
+    """The exactly pinned siblings that have what it lacks."""
+    unseen: tuple[str, ...] = ()
+    """Its exact pins of siblings that may have what it lacks, and that were not to be had."""
+    unsettled: tuple[PromisedLibrary, ...] = ()
+    """The promises that only those can keep. They are not among `libraries`."""
+
+    @property
+    def files(self) -> list[str]:
+        return [file for each in self.libraries for file in (each.file, each.loaded_after) if file]
+
+    def left_open(self, name: str, what: str = "") -> Check:
+        """Gives the result of a check that cannot pass without the unseen siblings."""
+        what = what or listing(each.file for each in self.unsettled)
+        detail = f"{what} may come with {listing(map(repr, self.unseen))}, which was not found"
+        return Check(name, "skipped", detail, remedy="Give that package too, or its --channel.")
 
     @property
     def for_gpu(self) -> bool:
@@ -53,6 +72,11 @@ class Claims:
 class Build:
     package: Package
     claims: Claims
+
+    @cached_property
+    def whole(self) -> Package:
+        """The package together with the siblings that keep its promises."""
+        return self.package.joined(self.claims.keepers)
 
     @property
     def release(self) -> tuple[str, str]:

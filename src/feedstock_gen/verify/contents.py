@@ -47,8 +47,7 @@ def _file_faults(package: Package, listed_in: str) -> Iterator[Fault]:
 
 
 def check_libraries(package: Package, claims: Claims) -> Check:
-    files = [f for each in claims.libraries for f in (each.file, each.loaded_after) if f]
-    if not files:
+    if not (files := claims.files):
         why = "its recipe promises none" if claims.recipes else "no recipe makes this package"
         return not_applicable("libraries", why)
     faults = [
@@ -56,7 +55,9 @@ def check_libraries(package: Package, claims: Claims) -> Check:
         for file in files
         if not package.binaries(file)
     ]
-    return verdict("libraries", faults, listing(files))
+    keepers = listing(each.index.stem for each in claims.keepers)
+    sound = listing(files) + f" (with {keepers}, which it pins exactly)" * bool(keepers)
+    return verdict("libraries", faults, sound)
 
 
 def _foreign_faults(package: Package, claims: Claims) -> Iterator[Fault]:

@@ -21,14 +21,14 @@ from feedstock_gen.verify import fit, gpu, loading, routing, tensorrt
 from feedstock_gen.verify.advisories import check_advisories
 from feedstock_gen.verify.archive import read_archive
 from feedstock_gen.verify.channel import channel_checks
-from feedstock_gen.verify.claims import Build, claims_of
+from feedstock_gen.verify.claims import Build
 from feedstock_gen.verify.clashes import check_shared_paths
 from feedstock_gen.verify.environments import Environments, Unavailable
 from feedstock_gen.verify.installed import read_environment
-from feedstock_gen.verify.package import Package
 from feedstock_gen.verify.registry import content_checks
 from feedstock_gen.verify.results import Report, printable
 from feedstock_gen.verify.routing import Routing, names_to_install
+from feedstock_gen.verify.siblings import Archives, build_of
 
 if TYPE_CHECKING:
     from feedstock_gen.verify.models.query import Query
@@ -58,13 +58,10 @@ def _not_loaded(reason: str, applies: bool = True) -> Check:
 
 
 class _Run:
-    def __init__(
-        self, settings: Settings, packages: Sequence[Package], environments: Environments
-    ) -> None:
-        self.settings, self.environments = settings, environments
-        self.builds = [Build(each, claims_of(settings.project, each)) for each in packages]
+    def __init__(self, settings: Settings, builds: list[Build], environments: Environments) -> None:
+        self.settings, self.builds, self.environments = settings, builds, environments
         # Under --gpu the test runs even if every GPU is hidden, so that CUDA gives its own error.
-        looks = settings.gpu or packages[0].prefix
+        looks = settings.gpu or builds[0].package.prefix
         self.gpus = machine.gpu_archs(or_hidden=settings.gpu) if looks else ()
         self.routed: dict[Path, set[str]] = {}
         """Has for each package of a channel the names of the machines that get it."""
@@ -182,7 +179,7 @@ class _Run:
         return Report(str(folder), tuple(outcome.check for outcome in outcomes))
 
     def report(self, build: Build) -> Report:
-        package, claims = build.package, build.claims
+        package, whole, claims = build.package, build.whole, build.claims
         checks = content_checks(package, claims)
         if not package.prefix:
             checks.append(check_shared_paths(build, self.builds))
@@ -190,7 +187,7 @@ class _Run:
         checks += check_advisories(self.settings.project, build)
         checks += self.fits(build)
         obstacle = self.gpu_obstacle(build)
-        has_libraries = bool(loading.libraries_to_load(package, claims))
+        has_libraries = bool(loading.libraries_to_load(whole, claims) or claims.unsettled)
         model = None
         with ExitStack() as stack:
             place: Path | Check
@@ -202,8 +199,10 @@ class _Run:
                 place = self.environment(build, stack)
 
             if isinstance(place, Path):
-                checks.append(loading.check_loading(package, claims, place, self.settings.cache))
-                checks.append(obstacle or gpu.check_gpu(package, claims, place, self.gpus))
+                loaded = loading.check_loading(whole, claims, place, self.settings.cache)
+                is_open = claims.unsettled and loaded.status != "failed"
+                checks.append(claims.left_open(loading.NAME) if is_open else loaded)
+                checks.append(obstacle or gpu.check_gpu(whole, claims, place, self.gpus))
             else:
                 checks.append(place)
                 unrun = Check(gpu.NAME, "failed", f"it could not run: {place.detail}")
@@ -263,7 +262,10 @@ def verify_files(
         # A package's dependencies may lie beside it, in the channel that it is in.
         beside = [file.resolve().parent.parent for file in files]
         beside += filter(None, [settings.output])
-        run = _Run(settings, packages, Environments(packages, settings.solver, scratch, beside))
+        archives = Archives([*packages], scratch, beside, settings.solver, settings.install)
+        builds = [build_of(settings.project, each, archives.find) for each in packages]
+        environments = Environments(archives.packages, settings.solver, scratch, beside)
+        run = _Run(settings, builds, environments)
         is_routed = settings.machines and not settings.archive_only
         routes = [run.routing_report(*each) for each in folders.items() if is_routed]
         reports = run.reports()
@@ -279,4 +281,5 @@ def examine_prefix(settings: Settings, prefix: Path) -> tuple[list[Report], dict
     """
     settings.say(f"reading {prefix}")
     found = read_environment(settings.project, prefix)
-    return _Run(settings, found.packages, Environments((), None, prefix)).reports(), found.left_out
+    builds = [build_of(settings.project, each, found.find) for each in found.packages]
+    return _Run(settings, builds, Environments((), None, prefix)).reports(), found.left_out

@@ -39,7 +39,7 @@ class _Fit:
             self.faults.append(f"{what} needs driver {oldest}, and it has {self.machine.driver}")
 
     def judge_code(self, gpu: Gpu) -> None:
-        package, claims = self.build.package, self.build.claims
+        package, claims = self.build.whole, self.build.claims
         holders = {path: elf for path, elf in package.elves.items() if elf.has_gpu_code}
         # With no promise the largest holder decides, since a small one may be for one GPU alone.
         largest = sorted(holders, key=lambda path: package.members[path].size)[-1:]
@@ -81,7 +81,7 @@ class _Fit:
         self.demand_driver(driver.value if driver else None, title)
 
     def _toolkit_faults(self, gpu: Gpu, cuda: str) -> Iterator[str]:
-        package = self.build.package
+        package = self.build.whole
         is_for_tegra = any("tegra" in spec for spec in package.depends.get("arm-variant", ()))
         if is_for_tegra and not gpu.jetson:
             yield "it is built with Tegra's toolkit, which serves only Jetsons"
@@ -99,13 +99,14 @@ class _Fit:
             yield f"under CUDA {cuda} this Jetson needs Tegra's toolkit, not the server toolkit"
 
     def judge_platform(self) -> None:
-        package, machine = self.build.package, self.machine
+        package, machine = self.build.whole, self.machine
         # A compute capability alone says nothing of the processor.
         is_card = any(gpu.title for gpu in machine.gpus)
         platform = machine.platform or ("linux-64" if is_card else package.index.subdir)
         if package.index.subdir not in (platform, "noarch"):
             self.faults.append(f"it is for {package.index.subdir}, and that machine is {platform}")
-        glibc = lower_bound(package.depends.get("__glibc", ()))
+        floors = (lower_bound([spec]) for spec in package.depends.get("__glibc", ()))
+        glibc = max(filter(None, floors), key=version_key, default=None)
         if not machine.has_glibc(glibc):
             self.faults.append(f"it needs glibc {glibc}, and that machine has {machine.glibc}")
         self.faults += (
@@ -115,7 +116,7 @@ class _Fit:
         )
 
     def judge_declared_gpus(self) -> None:
-        package, arch = self.build.package, self.machine.cuda_arch
+        package, arch = self.build.whole, self.machine.cuda_arch
         needed = package.depends.get(CUDA_ARCH, [])
         for spec in (*needed, *package.constrains.get(CUDA_ARCH, ())):
             if not accepts(spec, arch) if arch else spec in needed:
@@ -155,6 +156,8 @@ def check_machine(project: Project, build: Build, machine: Machine) -> Check:
     fit = _Fit(project, build, machine).judge()
     if fit.faults:
         return Check(NAME, "failed", f"not on {machine.name}: " + listing(fit.faults, "\n", 6))
+    if build.claims.unsettled:
+        return build.claims.left_open(NAME)
     if fit.drivers:
         fit.notes.append(f"it needs driver {max(fit.drivers, key=version_key)} or later")
     said = f"{machine.name}: {listing(fit.notes, '; ') or 'it needs only the platform'}"
@@ -164,7 +167,9 @@ def check_machine(project: Project, build: Build, machine: Machine) -> Check:
 
 def check_served(project: Project, build: Build) -> Check:
     """Names the common GPUs that a package serves, and those that it does not."""
-    package = build.package
+    if build.claims.unsettled and build.claims.uses_gpu:
+        return build.claims.left_open(SERVED)
+    package = build.whole
     has_code = any(elf.has_gpu_code for elf in package.elves.values())
     is_route = is_metapackage(package.index.name, package.index.version)
     if is_route or not (has_code or tensorrt.declared(project, build)):

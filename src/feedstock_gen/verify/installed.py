@@ -17,7 +17,7 @@ from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify import build_paths, elf
 from feedstock_gen.verify.claims import uses_gpu
 from feedstock_gen.verify.libraries import Libraries
-from feedstock_gen.verify.package import Index, Listed, Member, Package, base_name
+from feedstock_gen.verify.package import Index, Listed, Member, Package, Pin, base_name
 from feedstock_gen.verify.results import printable
 from feedstock_gen.verify.wheels import Wheel, read_wheels
 
@@ -29,6 +29,15 @@ class Environment:
     packages: list[Package]
     left_out: dict[str, list[str]]
     """The names of the other packages, by the reason for which each was left out."""
+    others: list[Package]
+    """Those other packages, of which only the binaries have been read."""
+
+    def find(self, pin: Pin, asker: Package) -> Package | None:
+        for package in self.packages:
+            if pin.names(package, asker):
+                return package
+        named = (package for package in self.others if pin.names(package, asker))
+        return next((_completed(each, each.prefix) for each in named if each.prefix), None)
 
 
 def _binaries(paths: Iterable[str], prefix: Path) -> dict[str, Member]:
@@ -171,8 +180,9 @@ def read_environment(project: Project, prefix: Path) -> Environment:
             overwritten = tuple(map(printable, _overwrites(package, wheels)))
             packages.append(replace(_completed(package, prefix), overwritten=overwritten))
         else:
-            others.append(name)
-    left_out = {HOLDS_NOTHING: others, "no readable list of their files": unread}
+            others.append(package)
+    names = [package.index.name for package in others]
+    left_out = {HOLDS_NOTHING: names, "no readable list of their files": unread}
     if settings.is_file() and "include-system-site-packages = true" in settings.read_text():
         left_out["outside the environment"] = ["the system's site-packages"]
     if not packages:
@@ -180,4 +190,4 @@ def read_environment(project: Project, prefix: Path) -> Environment:
             f"--prefix: {given} has no GPU package among its {counted(len(found), 'package')}",
             "None holds GPU code, links a GPU library, has a CUDA marker or has a recipe here.",
         )
-    return Environment(packages, {why: names for why, names in left_out.items() if names})
+    return Environment(packages, {why: each for why, each in left_out.items() if each}, others)

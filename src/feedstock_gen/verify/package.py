@@ -1,7 +1,8 @@
 """A package as the checks see it, whether it was read from an archive or an environment."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, FailFast, Field, field_validator
 from rattler.exceptions import InvalidMatchSpecError, InvalidVersionError
 
 from feedstock_gen.model.fields import matching
-from feedstock_gen.model.versions import spec_name
+from feedstock_gen.model.versions import spec_name, version_key
 from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify.elf import Elf
 
@@ -83,6 +84,33 @@ class Member:
 
 
 @dataclass(frozen=True)
+class Pin:
+    """A dependency that admits one build of one version, as `a ==1.0 h1234567_0` does."""
+
+    spec: str
+    name: str
+    version: str
+    build: str
+
+    @classmethod
+    def of(cls, spec: str) -> "Pin | None":
+        parsed = rattler.MatchSpec(spec)
+        version = re.fullmatch(r"==([\w.+!]+)", parsed.version or "")
+        if version and re.fullmatch(r"[\w.+]+", parsed.build or ""):
+            return cls(spec, spec_name(spec), version[1], str(parsed.build))
+        return None
+
+    def names(self, package: "Package", asker: "Package") -> bool:
+        """Tells whether `package` is the one that `asker` gets by this pin."""
+        index, subdirs = package.index, {package.index.subdir, asker.index.subdir}
+        return (
+            (index.name, index.build) == (self.name, self.build)
+            and version_key(index.version) == version_key(self.version)
+            and len(subdirs - {"noarch"}) <= 1
+        )
+
+
+@dataclass(frozen=True)
 class Package:
     path: Path
     """The archive, the record in conda-meta/, or a wheel's .dist-info."""
@@ -122,6 +150,28 @@ class Package:
     @cached_property
     def constrains(self) -> dict[str, list[str]]:
         return _by_name(self.index.constrains)
+
+    @property
+    def pins(self) -> list[Pin]:
+        return list(filter(None, map(Pin.of, self.index.depends)))
+
+    def joined(self, others: Sequence["Package"]) -> "Package":
+        """Gives it with the files and the requirements of `others`, as they are once installed."""
+        if not others:
+            return self
+        parts = (self, *others)
+        specs = {
+            "depends": tuple(spec for part in parts for spec in part.index.depends),
+            "constrains": tuple(spec for part in parts for spec in part.index.constrains),
+        }
+        # A noarch package runs wherever its sibling does.
+        subdir = next((p.index.subdir for p in parts if p.index.subdir != "noarch"), "noarch")
+        return replace(
+            self,
+            index=self.index.model_copy(update={**specs, "subdir": subdir}),
+            members={path: each for part in parts[::-1] for path, each in part.members.items()},
+            recorded={k: v for part in parts[::-1] for k, v in (part.recorded or {}).items()},
+        )
 
     def binaries(self, pattern: str) -> dict[str, Elf]:
         """Returns the ELF files with such a name, or to which a link with such a name leads."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from feedstock_gen.model.checks import Check
+from feedstock_gen.model.promises import PromisedLibrary
 from feedstock_gen.verify import contents, sonames
 from feedstock_gen.verify.architectures import check_architectures
 from feedstock_gen.verify.build_paths import check_build_paths
@@ -26,11 +27,21 @@ class Entry:
     needs_elf: bool = False
     for_wheels: bool = False
     """It needs no build string and no conda dependencies, so it also serves what pip installed."""
+    with_keepers: bool = False
+    """It takes the package and the siblings that keep its promises as one."""
+    waits_for: Callable[[PromisedLibrary], object] = lambda _: False
+    """Picks the promised files without which it cannot pass."""
 
 
 REGISTRY = (
     Entry("files", contents.check_files, "Build, download or install it again.", for_wheels=True),
-    Entry("libraries", contents.check_libraries, "Have the script install it, or mend `promises`."),
+    Entry(
+        "libraries",
+        contents.check_libraries,
+        "Have the script install it, pin the output that has it exactly, or mend `promises`.",
+        with_keepers=True,
+        waits_for=lambda library: library.file,
+    ),
     Entry("other accelerators", contents.check_other_accelerators, "Leave it out of this variant."),
     Entry(
         "platform",
@@ -73,18 +84,33 @@ REGISTRY = (
         needs_elf=True,
     ),
     Entry("build paths", check_build_paths, "Keep the build's folders out of what is installed."),
-    Entry("sonames", sonames.check_sonames, "Require the package that has this very library."),
+    Entry(
+        "sonames",
+        sonames.check_sonames,
+        "Require the package that has this very library.",
+        with_keepers=True,
+        waits_for=lambda library: library.file,
+    ),
     Entry(
         "cuda dependency",
         sonames.check_cuda_dependency,
         "Require __cuda and cuda-version in the CUDA builds alone.",
+        with_keepers=True,
     ),
-    Entry("shared linking", sonames.check_shared_linking, "Link the shared library."),
+    Entry(
+        "shared linking",
+        sonames.check_shared_linking,
+        "Link the shared library.",
+        with_keepers=True,
+        waits_for=lambda library: library.links,
+    ),
     Entry(
         "architectures",
         check_architectures,
         "Hand the job's architectures to the compiler.",
         for_wheels=True,
+        with_keepers=True,
+        waits_for=lambda library: library.kernels,
     ),
 )
 
@@ -92,8 +118,10 @@ REGISTRY = (
 def _result(entry: Entry, package: Package, claims: Claims) -> Check:
     if entry.needs_elf and not package.elves:
         return not_applicable(entry.name, "it has no ELF file")
-    check = entry.run(package, claims)
-    return replace(check, remedy=entry.remedy) if check.status == "failed" else check
+    check = entry.run(package.joined(claims.keepers) if entry.with_keepers else package, claims)
+    if check.status == "failed":
+        return replace(check, remedy=entry.remedy)
+    return claims.left_open(entry.name) if any(map(entry.waits_for, claims.unsettled)) else check
 
 
 def content_checks(package: Package, claims: Claims) -> list[Check]:

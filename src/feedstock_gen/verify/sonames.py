@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from feedstock_gen.channels import solver
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.naming import read_build_string
-from feedstock_gen.model.versions import major
+from feedstock_gen.model.versions import major, spec_name
 from feedstock_gen.verify.claims import CUDA_PINS, Claims
 from feedstock_gen.verify.libraries import Family, stem_of
 from feedstock_gen.verify.package import Package, base_name
@@ -85,11 +85,12 @@ def _uses(package: Package, claims: Claims) -> Iterator[tuple[str, str]]:
         yield from ((name, f"{library.file} loads") for name in library.loads)
 
 
-def _gpu_build_among_depends(package: Package) -> str | None:
+def _gpu_build_among_depends(package: Package, claims: Claims) -> str | None:
     # An extension of PyTorch, say, takes CUDA's libraries from the PyTorch that it asks for.
     if (package.recorded or {}).get("recipe"):
         return None  # our own recipes name all that they link
-    asked = (spec for spec in package.index.depends if len(spec.split()) == 3)
+    seen = {each.index.name for each in claims.keepers}  # what those bring is counted already
+    asked = (s for s in package.index.depends if len(s.split()) == 3 and spec_name(s) not in seen)
     return next((spec for spec in asked if read_build_string(spec.split()[2]).has_cuda), None)
 
 
@@ -103,7 +104,7 @@ def check_sonames(package: Package, claims: Claims) -> Check:
         if cause := _mismatch(package, claims, name, family):
             faults.append(Fault(name, f"{who} {name}, {cause}"))
         elif _is_undeclared(package, claims, name, family):
-            bringer = _gpu_build_among_depends(package)
+            bringer = _gpu_build_among_depends(package, claims)
             text = f"the package does not depend on {family.packages[0]}"
             text = f"counts on {bringer!r} to bring it" if bringer else text
             faults.append(Fault(name, f"{who} {name}, and {text}", is_warning=bool(bringer)))
@@ -124,13 +125,16 @@ def check_cuda_dependency(package: Package, claims: Claims) -> Check:
         faults = [Fault(each, f"a cpu package depends on {each}") for each in stray]
         return verdict(name, faults, "none, as fits a cpu package")
     faults = []
-    if "__cuda" not in package.depends and claims.needs_driver:
+    lacks_driver = "__cuda" not in package.depends and claims.needs_driver
+    if lacks_driver and not claims.unseen:
         text = "it does not depend on __cuda, so the solver gives it to machines with no driver"
         faults.append(Fault("__cuda", text))
     for specs in filter(None, map(package.depends.get, CUDA_PINS)):
         if (marked := claims.markers.cuda_version) and not _admits(specs, major(marked)):
             text = f"it depends on {specs[0]!r}, and its marker says CUDA {claims.cuda}"
             faults.append(Fault(specs[0], text))
+    if lacks_driver and not faults:
+        return claims.left_open(name, "__cuda")
     sound = (
         "it depends on __cuda" if claims.needs_driver else "its project lets it do without __cuda"
     )

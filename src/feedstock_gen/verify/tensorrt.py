@@ -108,7 +108,7 @@ def _by_file_names(prefix: Path, major: str) -> str:
 
 def declared(project: Project, build: Build) -> TensorRT | None:
     """Finds the TensorRT that a package runs on, or None if it has nothing to do with one."""
-    package, claims = build.package, build.claims
+    package, claims = build.whole, build.claims
     if any(recipe.feedstock.library == AXIS for recipe in claims.recipes):
         return TensorRT(package.index.version, "by the catalog")
     if version_key(version := (package.recorded or {}).get(f"{AXIS}_version", "")):
