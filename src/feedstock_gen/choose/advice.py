@@ -117,8 +117,9 @@ def _from_wheels(
     project: Project, job: Job, selection: Selection, machine: Machine | None
 ) -> Iterator[Quicker]:
     """Yields the same variant from each wheel that serves the GPUs which the user named."""
-    sibling = project.recipes.get(project.recipes[job.recipe].feedstock.prebuilt or "")
-    if job.origin != "source" or not sibling or sibling.feedstock.library:
+    recipe = project.recipes[job.recipe]
+    sibling = project.recipes.get(recipe.feedstock.prebuilt or "")
+    if job.origin != "source" or recipe.is_fixed or not sibling or sibling.feedstock.library:
         return
     if not set(job.variant.features) <= set(project.variants.markers_of(sibling.feedstock.axes)):
         return

@@ -44,6 +44,11 @@ class Candidate:
         return self.recipe.feedstock.origin == "prebuilt"
 
     @property
+    def extras(self) -> int:
+        """Counts its markers. An existing feedstock's tell its jobs apart, and add nothing."""
+        return 0 if self.recipe.is_fixed else len(self.variant.features)
+
+    @property
     def title(self) -> str:
         name = " ".join(filter(None, (self.recipe.name, self.release)))
         return f"the wheel of {self.release}" if self.from_wheel else name
@@ -234,8 +239,6 @@ class Lister:
             return candidate
         if variant.cuda_version:
             candidate.obstacles += self._against_cuda(variant.cuda)
-        if recipe.is_fixed:
-            return candidate
         self._check_wheel(candidate, release)
         of_axes = {axis.library: name for name, axis in variants.axes.items() if axis.library}
         for name, library in variants.libraries.items():
@@ -254,7 +257,7 @@ class Lister:
 
     def candidates(self, recipe: Recipe, variants: list[Variant]) -> Iterator[Candidate]:
         """Yields each release with each of `variants` that it has a file for, the best first."""
-        is_listed = recipe.feedstock.releases and not recipe.is_fixed
+        is_listed = bool(recipe.feedstock.releases)
         releases: list[str | None] = [*self.releases(recipe)] if is_listed else [None]
         for version in releases:
             wheels = recipe.feedstock.releases.get(version or "", Release()).wheels

@@ -2,15 +2,16 @@
 
 The goals are tried in turn: TensorRT, then CUDA alone, then the CPU. For each, a wheel with machine
 code for the GPU comes first, then a wheel with PTX for it, then a wheel with what it lacks
-compiled, and last a whole build from source.
+compiled, and last a whole build from source. In an existing feedstock, only its own jobs are tried.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from feedstock_gen.choose import suitability
 from feedstock_gen.choose.candidates import Candidate, Lister, Offers
+from feedstock_gen.choose.own_jobs import OwnJobs, is_for_tegra
 from feedstock_gen.feedstock.job import Job, Selection
 from feedstock_gen.feedstock.planning import plan_recipe
 from feedstock_gen.feedstock.project import Project, Recipe
@@ -104,11 +105,15 @@ class Chooser:
         self.platform = platform_for(machine, selection)
         shared = {} if offers is None else offers
         self.lister = Lister(project, machine, self.platform, selection, shared)
+        placed = replace(selection, platforms=(self.platform,))
+        self.own = OwnJobs(project, recipe, placed, machine) if recipe.is_fixed else None
 
     def recipes(self, *, from_source: bool) -> list[Recipe]:
         """Returns the recipes to try, with the one that is made from wheels first."""
         feedstock = self.recipe.feedstock
         found = [self.recipe]
+        if self.own:
+            return found
         # A library's wheel has no headers, so it does not stand in for the library's recipe.
         if feedstock.prebuilt and not (from_source or self.selection.archs or feedstock.library):
             found.insert(0, self.project.recipes[feedstock.prebuilt])
@@ -137,21 +142,34 @@ class Chooser:
 
     def _with_markers(self, *markers: str) -> list[Variant]:
         """Returns the recipe's variants for each CUDA that have these markers, the best first."""
-        if self.recipe.is_fixed:
-            jobs = plan_recipe(
-                self.project, self.recipe, Selection(platforms=(self.platform,))
-            ).jobs
-            found = [job.variant for job in jobs if job.variant.has_cuda]
-            found.sort(key=lambda each: (version_key(each.cuda), -len(each.features)), reverse=True)
-            return [each for each in found if each.has(_TENSORRT) == (_TENSORRT in markers)]
         if "cuda" not in self.recipe.feedstock.axes:
             return []
         ordered = tuple(name for name in self.project.variants.axes if name in markers)
         return [Variant(cuda, ordered) for cuda in self.lister.cudas(self.recipe)]
 
+    def _insists_on_gpu(self, narrowed: object) -> bool:
+        """Whoever narrows the choice, or has a Jetson or an unknown GPU, is better off refused."""
+        known = {arch for row in self.project.variants.architectures for arch in row.archs}
+        return any(narrowed or gpu.jetson or gpu.arch not in known for gpu in self.machine.gpus)
+
+    def _own_goals(self, variants: list[Variant]) -> list[_Goal]:
+        if self.selection.variants:
+            return [_Goal(self.selection.variants[0], variants)]
+        on_gpu = [each for each in variants if each.has_cuda and self.machine.gpus]
+        goals = [
+            _Goal("TensorRT", [each for each in on_gpu if each.has(_TENSORRT)]),
+            _Goal("CUDA", [each for each in on_gpu if not each.has(_TENSORRT)]),
+        ]
+        if not (on_gpu and self._insists_on_gpu(self.selection.pythons)):
+            goals.append(_Goal("the CPU", [each for each in variants if not each.has_cuda]))
+        return goals
+
     def goals(self) -> Iterator[_Goal]:
         """Yields what the machine could get, the best first."""
         selection, machine = self.selection, self.machine
+        if self.own:
+            yield from (goal for goal in self._own_goals(self.own.variants) if goal.variants)
+            return
         if selection.variants:
             asked = Selection(variants=selection.variants[:1], platforms=(self.platform,))
             plan = plan_recipe(self.project, self.recipe, asked)
@@ -159,22 +177,21 @@ class Chooser:
             yield _Goal(variant[0].name, variant[:1])
             return
         pinned = [axis for name in selection.libraries if (axis := self._axis_of(name))]
-        tensorrt = _TENSORRT if self.recipe.is_fixed else self._axis_of(_TENSORRT)
+        tensorrt = self._axis_of(_TENSORRT)
         if machine.gpus and tensorrt:
             extras = [(), *((axis,) for axis in self._opt_ins_over(tensorrt))]
             found = [v for extra in extras for v in self._with_markers(tensorrt, *pinned, *extra)]
             yield from [_Goal("TensorRT", found)] if found else []
         if machine.gpus and tensorrt not in pinned and (found := self._with_markers(*pinned)):
             yield _Goal("CUDA", found)
-        # Whoever narrows the choice, or has a Jetson or an unknown GPU, is better off refused.
         narrowed = selection.release or selection.libraries or selection.archs
-        known = {arch for row in self.project.variants.architectures for arch in row.archs}
-        insists = narrowed or any(gpu.jetson or gpu.arch not in known for gpu in machine.gpus)
-        if not (machine.gpus and insists and self._with_markers()):
+        if not (self._insists_on_gpu(narrowed) and self._with_markers()):
             yield _Goal("the CPU", [Variant(NO_CUDA)])
 
     def selection_for(self, candidate: Candidate) -> Selection:
-        compiles = candidate.recipe.compiles and not candidate.recipe.is_fixed
+        if self.own:
+            return self.own.selection_for(candidate.variant)
+        compiles = candidate.recipe.compiles
         archs = [gpu.arch for gpu in self.machine.gpus if compiles and candidate.variant.has_cuda]
         return replace(
             self.selection,
@@ -211,6 +228,8 @@ class Chooser:
 
     def candidates(self, recipes: list[Recipe], goal: _Goal) -> list[Candidate]:
         """Returns the candidates of each recipe that has the goal's axes, in their listed order."""
+        if self.own:
+            return [self.own.candidate(variant) for variant in goal.variants if recipes]
         own_axes = set(self.recipe.feedstock.axes)
         found: list[Candidate] = []
         for recipe in recipes:
@@ -221,8 +240,8 @@ class Chooser:
 
     def best(self, candidates: list[Candidate]) -> tuple[Candidate, Job] | None:
         def rank(each: Candidate) -> tuple[int, int, bool, bool, bool]:
-            wait, markers = _SOONEST_FIRST.index(each.compiled), len(each.variant.features)
-            return wait, markers, each.has_advisory, each.is_awkward, self.uses_ptx(each)
+            wait = _SOONEST_FIRST.index(each.compiled)
+            return wait, each.extras, each.has_advisory, each.is_awkward, self.uses_ptx(each)
 
         for candidate in sorted(candidates, key=rank):
             if not candidate.obstacles and (job := self.job_of(candidate)):
@@ -231,6 +250,8 @@ class Chooser:
 
     def objections(self, candidates: list[Candidate]) -> list[str]:
         """Says what stands against each recipe's first release, for the CUDAs of its matrix."""
+        if self.own:
+            return list(dict.fromkeys(_sentence(o) for each in candidates for o in each.obstacles))
         found: list[str] = []
         for name in dict.fromkeys(each.recipe.name for each in candidates):
             own = [each for each in candidates if each.recipe.name == name]
@@ -242,9 +263,11 @@ class Chooser:
                 found += map(_sentence, each.obstacles)
         return list(dict.fromkeys(found))
 
-    def how(self, candidate: Candidate, job: Job) -> Iterator[str]:
+    def how(self, candidate: Candidate, job: Job, rivals: Sequence[Candidate]) -> Iterator[str]:
         """Says why the job suits the machine."""
         machine, variants = self.machine, self.project.variants
+        if self.own:
+            yield from self.own.alternatives(candidate, rivals)
         if not machine.gpus:
             seen = " that nvidia-smi lists and CUDA_VISIBLE_DEVICES admits" * (machine.name == HERE)
             yield f"This machine has no GPU{seen}."
@@ -255,7 +278,10 @@ class Chooser:
         gpus = " and ".join(map(suitability.gpu_name, machine.gpus))
         oldest = toolkit.toolkit_limit(variants, job.variant.cuda, "min_driver")
         drivers = [oldest and oldest.value, *self._library_drivers(candidate)]
-        drivers += [gpu.driver for gpu in machine.gpus if gpu.jetson]
+        if is_for_tegra(job):
+            yield "It is built with Tegra's toolkit; install it with `arm-variant=*=tegra`."
+        else:
+            drivers += [gpu.driver for gpu in machine.gpus if gpu.jetson]
         if candidate.kernels and candidate.built_with:
             codes = " and ".join(map(str, suitability.codes_run(machine, candidate.kernels)))
             yield _sentence(f"{candidate.title} holds {codes}, which runs on {gpus}")
@@ -265,7 +291,7 @@ class Chooser:
             drivers.append(suitability.ptx_driver(variants, machine, kernels, cuda))
         elif job.gpu_archs:
             yield f"It is compiled for {gpus}, as architecture {' and '.join(job.gpu_archs)}."
-        elif candidate.recipe.is_fixed:
+        elif self.own:
             yield f"Its build script chooses the GPU architectures; `verify --for` checks {gpus}."
         if needed := max(filter(None, drivers), key=version_key, default=None):
             remark = f"say --for {machine.name},driver=N if the machine's is older"
@@ -281,7 +307,10 @@ class Chooser:
             if limit := oldest_driver(library, version):
                 yield limit.value
 
-    def unpromised(self, candidate: Candidate) -> Iterator[str]:
+    def doubts(self, candidate: Candidate, job: Job) -> Iterator[str]:
+        """Says what nobody has promised of the job on a Jetson."""
+        if self.own:
+            yield from self.own.warnings(job)
         for name, version in candidate.pins.items():
             library = self.project.variants.libraries[name]
             if suitability.is_unpromised(library, self.machine, version):
@@ -292,7 +321,8 @@ class Chooser:
 
     def title(self, candidate: Candidate, job: Job) -> str:
         catalogs = self.project.variants.libraries
-        parts = [f"{job.recipe} {job.release} {job.variant.name} on {job.platform}"]
+        names = self.selection_for(candidate).variants if self.own else [job.variant.name]
+        parts = [f"{job.recipe} {job.release} {' and '.join(names)} on {job.platform}"]
         parts += [
             f"{catalogs[name].title} {short(version)}"
             for name, version in candidate.pins.items()
@@ -307,19 +337,21 @@ class Chooser:
         # What a build without --for would take is the one to account for.
         if (usual := candidates[0]).obstacles:
             passed_over = f"{usual.title} is passed over for {usual.variant.name}"
+            if self.own:
+                passed_over = f"{usual.variant.name} is passed over"
             reasons.append(" ".join(map(_sentence, [passed_over, *usual.obstacles])))
         if candidates[0].from_wheel and not candidate.from_wheel:
             reasons.append("No wheel serves this machine, so the package is built from source.")
         if why := _WHY_COMPILED.get(job.compiled):
             reasons.append(why)
-        reasons += self.how(candidate, job)
+        reasons += self.how(candidate, job, candidates)
         return Choice(
             candidate.recipe,
             self.selection_for(candidate),
             title,
             job.compiles,
             tuple(reasons),
-            (*found.warnings, *self.unpromised(candidate)),
+            (*found.warnings, *self.doubts(candidate, job)),
         )
 
     def search(self, *, from_source: bool) -> Found:
@@ -352,7 +384,13 @@ class Chooser:
 
     def refusal(self, lines: list[str]) -> NothingServes:
         hint = "Leave out some of the other options, or pass --variant in place of --for."
-        if any(gpu.jetson for gpu in self.machine.gpus):
+        if self.own:
+            wanted = "".join(f" {name}" for name in self.selection.variants[:1])
+            wanted = wanted or " cpu" * (not self.machine.gpus)
+            lines = [*(lines or [f"It has no{wanted} job for {self.platform}."])]
+            lines += self.own.inventory()
+            hint = "To build one of them all the same, pass --variant in place of --for."
+        elif any(gpu.jetson for gpu in self.machine.gpus):
             hint = (
                 "feedstock-gen builds with the server toolkit, which serves a Thor from JetPack "
                 "7.0 and an Orin from 7.2. With an older JetPack, take its own TensorRT, or pass "

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from feedstock_gen.choose.advice import choose_and_advise
 from feedstock_gen.choose.candidates import Offers
 from feedstock_gen.choose.chooser import Chooser, Found, NothingServes, platform_for
+from feedstock_gen.choose.own_jobs import is_for_tegra
 from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.gpu.toolkit import cuda_of_driver
@@ -25,7 +26,7 @@ class MachineClass:
     """For all of them together."""
     found: Found
     arch: str | None = None
-    """Set where they need a spec of their own, as others with their driver need another build."""
+    """Set where they need a spec of their own, as others with their driver may need another."""
 
 
 def _groups(machines: Iterable[Machine], key: Callable[[Machine], Hashable]) -> list[list[Machine]]:
@@ -53,7 +54,9 @@ class Classifier:
     def class_of(self, machines: Sequence[Machine], cuda: str | None) -> MachineClass:
         chooser = self.chooser(machines)
         found = chooser.search(from_source=self.from_source or bool(self.selection.archs))
-        return MachineClass(machines=machines, cuda=cuda, chooser=chooser, found=found)
+        # By the driver alone, an Arm server that is not in the fleet would get Tegra's build.
+        arch = chooser.machine.cuda_arch if is_for_tegra(found.job) else None
+        return MachineClass(machines=machines, cuda=cuda, chooser=chooser, found=found, arch=arch)
 
     def _alone(self, machines: Sequence[Machine], cuda: str | None) -> MachineClass:
         try:

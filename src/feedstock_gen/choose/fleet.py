@@ -18,6 +18,7 @@ from feedstock_gen.choose.classes import Classifier, MachineClass
 from feedstock_gen.choose.covering import smallest_covers
 from feedstock_gen.feedstock.job import Job, Selection
 from feedstock_gen.feedstock.project import Project, Recipe
+from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.machines import CPU, Machine
 from feedstock_gen.model.naming import Variant
 from feedstock_gen.model.versions import major, version_key
@@ -84,7 +85,7 @@ def _peers(each: MachineClass) -> Iterator[Candidate]:
     """Yields the candidates that serve a class as soon as its best one does."""
     best = each.found.candidate
     for candidate in each.found.rivals:
-        is_as_plain = len(candidate.variant.features) == len(best.variant.features)
+        is_as_plain = candidate.extras == best.extras
         if is_as_plain and candidate.compiled == best.compiled and not candidate.obstacles:
             yield candidate
 
@@ -152,6 +153,12 @@ def _plan(
     chooser = classifier.chooser([machine for each in users for machine in each.machines])
     if job := chooser.job_of(replace(candidate, obstacles=[])):
         selection = replace(chooser.selection_for(candidate), machine=chooser.machine)
+        if chooser.own and len(selection.variants) > 1:
+            raise InputError(
+                f"--python: {job.recipe} has a job for each Python, and each of several machines "
+                "gets one job",
+                "Name one Python, or one machine.",
+            )
         title = chooser.title(candidate, job)
         return Build(recipe=candidate.recipe, selection=selection, job=job, title=title)
     refused = [each for each in users if not each.chooser.job_of(replace(candidate, obstacles=[]))]
@@ -216,7 +223,7 @@ def _conflicts(classes: Sequence[MachineClass]) -> Iterator[str]:
     parted: dict[tuple[str, str | None], list[str]] = {}
     for each in (each for each in classes if each.arch):
         parted.setdefault((each.chooser.platform, each.cuda), []).append(each.chooser.machine.name)
-    for (_, cuda), names in parted.items():
+    for (_, cuda), names in (each for each in parted.items() if len(each[1]) > 1):
         alike = f"they all have __cuda {cuda}" if cuda else "not all their drivers are given"
         yield (
             f"no one build serves {' and '.join(names)}, and a client that lacks __cuda_arch "
@@ -240,7 +247,7 @@ def choose_for_fleet(
     assignments, warnings = {}, list(_conflicts(asked))
     for each in asked:
         build, candidate = builds[each], chosen[each][1].candidate
-        warnings += (*each.found.warnings, *each.chooser.unpromised(candidate))
+        warnings += (*each.found.warnings, *each.chooser.doubts(candidate, build.job))
         for machine in each.machines:
             chooser = classifier.chooser([machine])
             assignments[machine.name] = Assignment(
@@ -248,7 +255,10 @@ def choose_for_fleet(
                 build=build,
                 spec=name_for(package, each.arch),
                 uses_ptx=chooser.uses_ptx(candidate),
-                reasons=(*chooser.how(candidate, build.job), *_sharing(each, machine, build)),
+                reasons=(
+                    *chooser.how(candidate, build.job, each.found.rivals),
+                    *_sharing(each, machine, build),
+                ),
             )
     return Fleet(
         spec=name_for(package),

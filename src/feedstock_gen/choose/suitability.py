@@ -21,9 +21,11 @@ def gpu_name(gpu: Gpu) -> str:
     return f"the {gpu.title} ({gpu.capability})" if gpu.title else f"a {gpu.capability} GPU"
 
 
-def cuda_obstacles(variants: Variants, machine: Machine, cuda: str) -> Iterator[str]:
+def cuda_obstacles(
+    variants: Variants, machine: Machine, cuda: str, *, tegra: bool = False
+) -> Iterator[str]:
     findings = Findings()
-    toolkit.check_archs(variants, cuda, [gpu.arch for gpu in machine.gpus], findings)
+    toolkit.check_archs(variants, cuda, [gpu.arch for gpu in machine.gpus], findings, tegra=tegra)
     # The one warning that it gives is of a Jetson that this server toolkit is not for.
     yield from (reason.removesuffix(".") for _, reason in findings.unmet)
     yield from findings.warnings
@@ -31,7 +33,7 @@ def cuda_obstacles(variants: Variants, machine: Machine, cuda: str) -> Iterator[
     if oldest and not machine.has_driver(oldest.value):
         yield f"CUDA {cuda} needs driver {oldest.value} or later, not {machine.driver}"
     for gpu in machine.gpus:
-        if gpu.jetson and not machine.has_driver(gpu.driver):
+        if gpu.jetson and not tegra and not machine.has_driver(gpu.driver):
             yield f"the server toolkit serves {gpu_name(gpu)} only from driver {gpu.driver}"
 
 

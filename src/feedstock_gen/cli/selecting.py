@@ -12,7 +12,9 @@ from feedstock_gen.feedstock.job import WHEEL, Job, Selection
 from feedstock_gen.feedstock.planning import plan_recipe, plan_request
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.model.fields import clean_option
 from feedstock_gen.model.machines import FLEET, Machine, together
+from feedstock_gen.model.naming import python_version
 from feedstock_gen.tools.machine import host_platform, machines_named
 
 if TYPE_CHECKING:
@@ -43,6 +45,16 @@ class Selected:
 
 def is_fleet(typed: Sequence[str], machines: Sequence[Machine]) -> bool:
     return len(machines) > 1 or FLEET in (text.strip().lower() for text in typed)
+
+
+def _refuse_another_python(asked: Selection, chosen: Selection) -> None:
+    """A job for the stable ABI serves later Pythons, but --install gives it only its own."""
+    wanted, built = (clean_option("--python", python_version, s.pythons) for s in (asked, chosen))
+    if others := [python for python in built if python not in wanted]:
+        raise InputError(
+            f"--install: the job is built with Python {others[0]}, which the environment would get",
+            f"Leave out --install, and install the package from the output with {wanted[0]}.",
+        )
 
 
 def for_machines(
@@ -76,6 +88,8 @@ def for_machines(
     found = choose_and_advise(project, recipe, selection, target, from_source=bool(own_sources))
     if must_compile and not found.compiles:
         found = choose_and_advise(project, recipe, selection, target, from_source=True)
+    if options.install and found.recipe.is_fixed and selection.pythons:
+        _refuse_another_python(selection, found.selection)
     console.say("\n  ".join(found.reasons))
     if own_sources and found.recipe.feedstock.wheel_releases:
         console.say("  --source asks for a whole build; with --prebuilt it completes a wheel.")

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import rattler
@@ -12,10 +13,11 @@ from feedstock_gen.channels import metapackage, solver
 from feedstock_gen.channels.addresses import Channels
 from feedstock_gen.export.export_folder import exporting
 from feedstock_gen.feedstock.project import Project
+from feedstock_gen.gpu import arm
 from feedstock_gen.gpu.toolkit import cuda_of_driver
 from feedstock_gen.model.errors import InputError, WorkError
 from feedstock_gen.model.machines import CUDA_ARCH, Machine
-from feedstock_gen.model.naming import read_build_string
+from feedstock_gen.model.naming import python_of_build_string, python_order, read_build_string
 from feedstock_gen.model.platforms import PIXI_DEFAULT_GLIBC, PLATFORMS
 from feedstock_gen.model.secrets import redact
 from feedstock_gen.model.versions import spec_name, version_key
@@ -87,19 +89,26 @@ class _Locker:
             yield metapackage.spec_for(routes, fleet, cuda, arch)
             return
         markers = self.project.variants.markers_of()
-        builds = (str(record.build) for record in self._offers(self.package, platform))
-        # What comes before the Python and the hash, as in cuda129_tensorrt_py*.
-        globs = {
-            read_build_string(b, markers): re.sub(r"(?<=_)(py|h)[0-9a-f]+t?_.*", r"\1*", b)
-            for b in builds
-        }
-        fitting = (variant for variant in globs if variant.has_cuda == bool(cuda))
-        for variant in sorted(
-            fitting,
-            key=lambda v: (v.has("tensorrt"), -len(v.features), version_key(v.cuda)),
-            reverse=True,
-        ):
-            yield f"{self.package} * {globs[variant]}"
+        merits, of_other_arm = {}, []
+        for record in self._offers(self.package, platform):
+            build = str(record.build)
+            variant, is_tegra = (
+                read_build_string(build, markers),
+                arm.asks_for_tegra(record.depends),
+            )
+            if arm.mismatch(self.project.variants, machine.gpus, variant.cuda_version, is_tegra):
+                of_other_arm.append(build)
+            elif variant.has_cuda == bool(cuda):
+                python = python_order(python_of_build_string(build) or "3.0")
+                kind = (variant.has("tensorrt"), -len(variant.features), version_key(variant.cuda))
+                merits[build] = (*kind, record.version, not python[1], python)
+        globs = []
+        for build in sorted(merits, key=merits.__getitem__, reverse=True):
+            # What comes before the Python and the hash, as in cuda129_tensorrt_py*.
+            glob = re.sub(r"(?<=_)(py|h)[0-9a-f]+t?_.*", r"\1*", build)
+            # Only the hash tells a build for Tegra from one for Arm servers.
+            globs.append(build if any(fnmatchcase(b, glob) for b in of_other_arm) else glob)
+        yield from (f"{self.package} * {glob}" for glob in dict.fromkeys(globs))
 
     def _solve(
         self, machine: Machine, platform: str, cuda: str | None

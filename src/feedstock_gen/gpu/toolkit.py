@@ -4,14 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from feedstock_gen.gpu import arm
 from feedstock_gen.gpu.findings import Findings
 from feedstock_gen.model.feedstock import Release
 from feedstock_gen.model.machines import arch_number, sorted_archs
 from feedstock_gen.model.variants import Variants
 from feedstock_gen.model.versions import in_range, major, short, version_key
-
-# Up to CUDA 12, Jetsons and Arm servers have a toolkit each. Only the servers' is built with here.
-_FIRST_CUDA_FOR_ALL_ARM = 13
 
 
 @dataclass(frozen=True)
@@ -94,17 +92,10 @@ def release_archs(archs: Iterable[str], release: Release) -> tuple[str, ...]:
     return tuple(dict.fromkeys(held))
 
 
-def needs_tegra(cuda: str, arch: str) -> str | None:
-    """Says why this CUDA's server toolkit is not for the Jetson of that architecture."""
-    if major(cuda) >= _FIRST_CUDA_FOR_ALL_ARM:
-        return None
-    return (
-        f"Architecture {arch} is a Jetson's, and under CUDA {major(cuda)} a Jetson needs Tegra's "
-        "toolkit (JetPack), while feedstock-gen builds with the server toolkit (SBSA)"
-    )
-
-
-def check_archs(variants: Variants, cuda: str, archs: Iterable[str], findings: Findings) -> None:
+def check_archs(
+    variants: Variants, cuda: str, archs: Iterable[str], findings: Findings, *, tegra: bool = False
+) -> None:
+    """Notes the architectures that this CUDA's server toolkit, or else Tegra's, is not for."""
     for arch in (arch.removesuffix("-real") for arch in archs):
         row = next((row for row in variants.architectures if arch in row.archs), None)
         if row is None:
@@ -123,8 +114,15 @@ def check_archs(variants: Variants, cuda: str, archs: Iterable[str], findings: F
             elif able:
                 reason += f"; {able[0]} is the first that can"
             findings.refuse("incompatible", reason)
-        elif row.jetson and (tegra := needs_tegra(cuda, arch)):
-            findings.refuse("incompatible", tegra)
+        elif tegra:
+            continue
+        elif row.jetson and major(cuda) < arm.FIRST_CUDA_FOR_ALL:
+            findings.refuse(
+                "incompatible",
+                f"Architecture {arch} is a Jetson's, and under CUDA {major(cuda)} a Jetson needs "
+                "Tegra's toolkit (JetPack), while feedstock-gen builds with the server toolkit "
+                "(SBSA)",
+            )
         elif row.server_toolkit and not in_range(cuda, row.server_toolkit):
             findings.warnings.append(
                 f"under CUDA {cuda} the Jetson of architecture {arch} still has Tegra's toolkit; "

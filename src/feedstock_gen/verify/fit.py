@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from feedstock_gen.channels.metapackage import is_metapackage
 from feedstock_gen.channels.solver import accepts
 from feedstock_gen.feedstock.project import Project
+from feedstock_gen.gpu import arm
 from feedstock_gen.gpu.findings import Findings
 from feedstock_gen.gpu.libraries import check_archs, oldest_driver
-from feedstock_gen.gpu.toolkit import needs_tegra, toolkit_limit
+from feedstock_gen.gpu.toolkit import toolkit_limit
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.machines import CUDA_ARCH, Gpu, Machine, code_for
-from feedstock_gen.model.versions import in_range, short, version_key
+from feedstock_gen.model.versions import short, version_key
 from feedstock_gen.verify import tensorrt
 from feedstock_gen.verify.architectures import describe, kernel_libraries
 from feedstock_gen.verify.claims import Build, lower_bound
@@ -82,21 +83,16 @@ class _Fit:
 
     def _toolkit_faults(self, gpu: Gpu, cuda: str) -> Iterator[str]:
         package = self.build.whole
-        is_for_tegra = any("tegra" in spec for spec in package.depends.get("arm-variant", ()))
-        if is_for_tegra and not gpu.jetson:
-            yield "it is built with Tegra's toolkit, which serves only Jetsons"
-        if is_for_tegra or not gpu.jetson:
-            return
-        rows = (row for row in self.project.variants.architectures if gpu.arch in row.archs)
-        served = next((row.server_toolkit for row in rows if row.server_toolkit), None)
+        is_tegra = arm.asks_for_tegra(package.index.depends)
         cudas = [cuda]
         if not self.build.claims.markers.cuda_version:
             # A package such as cuDNN installs with every CUDA of a major version.
             pins = package.depends.get("cuda-version", ())
             toolkits = self.project.variants.toolkits
             cudas += [each for each in toolkits if pins and all(accepts(p, each) for p in pins)]
-        if all(needs_tegra(c, gpu.arch) or (served and not in_range(c, served)) for c in cudas):
-            yield f"under CUDA {cuda} this Jetson needs Tegra's toolkit, not the server toolkit"
+        causes = [arm.mismatch(self.project.variants, [gpu], each, is_tegra) for each in cudas]
+        if all(causes):
+            yield f"it {causes[0]}"
 
     def judge_platform(self) -> None:
         package, machine = self.build.whole, self.machine

@@ -9,6 +9,7 @@ from tempfile import mkdtemp
 from feedstock_gen.channels import indexing, metapackage, solver
 from feedstock_gen.channels.repodata import Entry
 from feedstock_gen.feedstock.project import Project
+from feedstock_gen.gpu import arm
 from feedstock_gen.gpu.toolkit import cuda_of_driver
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.machines import CUDA_ARCH, Machine
@@ -34,6 +35,8 @@ class Service(IntEnum):
 class Outcome:
     machine: Machine
     spec: str
+    also: tuple[str, ...] = ()
+    """What it must ask for beside `spec`."""
     service: Service = Service.NOTHING
     """The worst that any client gives it."""
     files: tuple[str, ...] = ()
@@ -43,7 +46,8 @@ class Outcome:
 
     @property
     def text(self) -> str:
-        return printable("\n".join([f"{self.spec} gives {self.summary}", *self.faults]))
+        asked = " with ".join((self.spec, *self.also))
+        return printable("\n".join([f"{asked} gives {self.summary}", *self.faults]))
 
     @property
     def check(self) -> Check:
@@ -131,7 +135,7 @@ class Routing:
         machine, channel = start.machine, asked.channels[0]
         try:
             spec = f'{start.spec}[channel="{channel}"]'
-            records = asked.solve([spec], self._platform(machine), virtual)
+            records = asked.solve([spec, *start.also], self._platform(machine), virtual)
         except solver.Unsolvable as error:
             return replace(start, faults=(error.summary.replace(channel, "the channel"),))
         own = sorted((r for r in records if r.url.startswith(channel)), key=_file)
@@ -168,11 +172,11 @@ class Routing:
             usual, faults=(*usual.faults, tie), service=min(usual.service, other.service)
         )
 
-    def _outcome(self, machine: Machine, name: str) -> Outcome:
+    def _outcome(self, machine: Machine, name: str, *also: str) -> Outcome:
         variants, arch = self.project.variants, machine.cuda_arch
         cuda = cuda_of_driver(variants, machine.driver) if machine.gpus else None
         spec = metapackage.spec_for(list(self.entries.values()), name, cuda, arch)
-        start, glibc = Outcome(machine=machine, spec=spec), machine.glibc or ANY_GLIBC
+        start, glibc = Outcome(machine=machine, spec=spec, also=also), machine.glibc or ANY_GLIBC
         new = self._for_client(start, solver.virtual_packages(glibc, cuda, arch))
         if not cuda or new.service == Service.NOTHING:
             return new
@@ -188,7 +192,13 @@ class Routing:
         """Says what a machine gets that installs `name`."""
         key = (name, replace(machine, name=""))
         if key not in self._outcomes:
-            self._outcomes[key] = self._outcome(machine, name)
+            found = self._outcome(machine, name)
+            has_tegra = any(arm.asks_for_tegra(e.get("depends", ())) for e in self.entries.values())
+            # conda-forge has a Jetson's user ask for Tegra's builds, since no solver detects one.
+            if found.faults and has_tegra and any(gpu.jetson for gpu in machine.gpus):
+                asking = self._outcome(machine, name, arm.TEGRA_SPEC)
+                found = found if asking.faults else asking
+            self._outcomes[key] = found
         return replace(self._outcomes[key], machine=machine)
 
 

@@ -27,7 +27,7 @@ _NO_DRIVER = (
 _PYTHON_MARKER = re.compile(r"py3\d+t?")
 
 
-def _without_python(variant: Variant) -> Variant:
+def without_python(variant: Variant) -> Variant:
     features = (word for word in variant.features if not _PYTHON_MARKER.fullmatch(word))
     return replace(variant, features=tuple(features))
 
@@ -39,7 +39,7 @@ def _is_named(variant: Variant, text: str) -> bool:
         cuda = naming.cuda_version(first)
     except ValueError:
         return False
-    spellings = (set(variant.features), set(_without_python(variant).features))
+    spellings = (set(variant.features), set(without_python(variant).features))
     return cuda == variant.cuda and set(words) in spellings
 
 
@@ -104,7 +104,7 @@ class FeedstockPlanner:
             key=lambda pair: (
                 pair[1].platform,
                 [int(part) for part in re.findall(r"\d+", pair[0].cuda)],
-                _without_python(pair[0]).features,
+                without_python(pair[0]).features,
                 [*map(naming.python_order, pair[1].pythons)],
             ),
         )
@@ -159,7 +159,7 @@ class FeedstockPlanner:
         left_out = [each.variant for each in self.exclusions if each.platform in platforms]
         for text in selection.variants:
             if not any(_is_named(variant, text) for variant in (*known, *left_out)):
-                names = dict.fromkeys(_without_python(variant).name for variant in known)
+                names = dict.fromkeys(without_python(variant).name for variant in known)
                 raise InputError(
                     f"--variant {text!r}: {self.recipe} has no such job for "
                     f"{' or '.join(platforms)}",
