@@ -240,7 +240,10 @@ def test_a_jetson_and_a_server_each_get_their_own_package(feedstock):
     assert built(*orin, *server) == [for_tegra, for_sbsa]
     assert routing(*orin, *server) == [
         f"orin: tool-fleet-sm87 gives tool 1.0 {tegra}",
-        f"gh200: tool-fleet gives tool 1.0 {sbsa}",
+        f"gh200: tool-fleet-sm90 gives tool 1.0 {sbsa}",
     ]
+    # A real JetPack 6 has __cuda 12.6, which is later than the server's 12.4.
+    routes = [e for e in indexing.entries_in(output).values() if e["name"] == "tool-fleet-sm87"]
+    assert [entry["depends"][0] for entry in routes] == ["__cuda >=12.0"]
     stranger = feedstock.run("verify", "output", "--no-install", "--for", "t4g,driver=535", code=1)
     assert f"gives tool 1.0 {tegra}" not in stranger.stdout

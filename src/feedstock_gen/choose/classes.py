@@ -21,7 +21,7 @@ from feedstock_gen.model.machines import Machine, together
 class MachineClass:
     machines: Sequence[Machine]
     cuda: str | None
-    """Their `__cuda`. It is None with no GPU, or where a machine's driver is not given."""
+    """Their `__cuda`. It is None with no GPU, or where a machine's driver does not tell it."""
     chooser: Chooser
     """For all of them together."""
     found: Found
@@ -85,8 +85,8 @@ class Classifier:
     def classes(self, machines: Sequence[Machine]) -> Iterator[MachineClass]:
         placed = (replace(m, platform=platform_for(m, self.selection)) for m in machines)
         for alike in _groups(placed, lambda machine: (machine.platform, bool(machine.gpus))):
-            # A driver that is not given may be any other machine's.
-            has_drivers = all(machine.driver for machine in alike if machine.gpus)
+            # A `__cuda` that is not known may be any other machine's.
+            has_drivers = all(machine.tells_cuda for machine in alike if machine.gpus)
 
             def cuda(machine: Machine, has_drivers: bool = has_drivers) -> str | None:
                 is_known = has_drivers and machine.gpus

@@ -225,6 +225,10 @@ def _conflicts(classes: Sequence[MachineClass]) -> Iterator[str]:
         parted.setdefault((each.chooser.platform, each.cuda), []).append(each.chooser.machine.name)
     for (_, cuda), names in (each for each in parted.items() if len(each[1]) > 1):
         alike = f"they all have __cuda {cuda}" if cuda else "not all their drivers are given"
+        if not cuda and all(
+            machine.driver for each in classes for machine in each.machines if machine.gpus
+        ):
+            alike = "the driver of an older JetPack does not tell its __cuda"
         yield (
             f"no one build serves {' and '.join(names)}, and a client that lacks __cuda_arch "
             f"cannot tell them apart, since {alike}. Each has a spec of its own."

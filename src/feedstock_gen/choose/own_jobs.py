@@ -129,8 +129,7 @@ class OwnJobs:
         """Holds the machine to what the recipe itself says of the driver and the GPU."""
         machine = self.machine
         offered = {CUDA_ARCH: machine.cuda_arch}
-        # A Jetson's driver is numbered apart, so the catalog does not know its `__cuda`.
-        if machine.driver and not any(gpu.jetson for gpu in machine.gpus):
+        if machine.tells_cuda:
             offered["__cuda"] = toolkit.cuda_of_driver(self.project.variants, machine.driver)
         for spec in _specs(job, "run", "run_constraints"):
             if (version := offered.get(spec_name(spec))) and not accepts(spec, version):

@@ -69,6 +69,12 @@ class Machine:
         return min((gpu.capability for gpu in self.gpus), key=version_key, default=None)
 
     @property
+    def tells_cuda(self) -> bool:
+        """Its driver says what its `__cuda` is. JetPack 6's 540 has come with 12.4 and 12.6."""
+        jetsons = (gpu for gpu in self.gpus if gpu.jetson)
+        return bool(self.driver) and all(self.has_driver(gpu.driver) for gpu in jetsons)
+
+    @property
     def refuses_executable_stack(self) -> bool:
         """A recent glibc does not open a library that asks for an executable stack."""
         newest = self.newest_glibc or self.glibc or "0"

@@ -207,7 +207,8 @@ def machines_named(texts: Iterable[str], variants: Variants) -> list[Machine]:
     if FLEET in typed and not variants.fleet:
         raise InputError(
             "--for fleet: the project has no fleet",
-            "Name its machines under `fleet:` in variants/fleet.yaml, as `edge: t4,driver=535`.",
+            "Name its machines under `fleet:` in variants/fleet.yaml, as `edge: t4,driver=535`. "
+            "In an existing feedstock, give --for once for each.",
         )
     each_once = dict.fromkeys(n for t in typed for n in (variants.fleet if t == FLEET else [t]))
     found = {t: _machine_named(t, variants, is_alone=len(each_once) == 1) for t in each_once}
