@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from feedstock_gen.choose.advice import choose_and_advise
 from feedstock_gen.choose.candidates import Offers
 from feedstock_gen.choose.chooser import Chooser, Found, NothingServes, platform_for
+from feedstock_gen.choose.own_jobs import is_for_tegra
 from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.feedstock.project import Project, Recipe
 from feedstock_gen.gpu.toolkit import cuda_of_driver
@@ -20,12 +21,12 @@ from feedstock_gen.model.machines import Machine, together
 class MachineClass:
     machines: Sequence[Machine]
     cuda: str | None
-    """Their `__cuda`. It is None with no GPU, or where a machine's driver is not given."""
+    """Their `__cuda`. It is None with no GPU, or where a machine's driver does not tell it."""
     chooser: Chooser
     """For all of them together."""
     found: Found
     arch: str | None = None
-    """Set where they need a spec of their own, as others with their driver need another build."""
+    """Set where they need a spec of their own, as others with their driver may need another."""
 
 
 def _groups(machines: Iterable[Machine], key: Callable[[Machine], Hashable]) -> list[list[Machine]]:
@@ -53,7 +54,9 @@ class Classifier:
     def class_of(self, machines: Sequence[Machine], cuda: str | None) -> MachineClass:
         chooser = self.chooser(machines)
         found = chooser.search(from_source=self.from_source or bool(self.selection.archs))
-        return MachineClass(machines=machines, cuda=cuda, chooser=chooser, found=found)
+        # By the driver alone, an Arm server that is not in the fleet would get Tegra's build.
+        arch = chooser.machine.cuda_arch if is_for_tegra(found.job) else None
+        return MachineClass(machines=machines, cuda=cuda, chooser=chooser, found=found, arch=arch)
 
     def _alone(self, machines: Sequence[Machine], cuda: str | None) -> MachineClass:
         try:
@@ -82,8 +85,8 @@ class Classifier:
     def classes(self, machines: Sequence[Machine]) -> Iterator[MachineClass]:
         placed = (replace(m, platform=platform_for(m, self.selection)) for m in machines)
         for alike in _groups(placed, lambda machine: (machine.platform, bool(machine.gpus))):
-            # A driver that is not given may be any other machine's.
-            has_drivers = all(machine.driver for machine in alike if machine.gpus)
+            # A `__cuda` that is not known may be any other machine's.
+            has_drivers = all(machine.tells_cuda for machine in alike if machine.gpus)
 
             def cuda(machine: Machine, has_drivers: bool = has_drivers) -> str | None:
                 is_known = has_drivers and machine.gpus
