@@ -25,6 +25,19 @@ MARKERS = ("tensorrt", "slim", "openmpi", "hdf5")
         ("cuda12_py311_240605_g7c706cc400_0", "cuda120", "3.11"),
         ("py311_cu121", "cuda121", "3.11"),
         ("cuda_12.4_h1234567_0", "cuda124", None),
+        ("cuda_130h1234567_0", "cuda130", None),
+        ("cuda_129_py312_tensorrt_h1234567_0", "cuda129_tensorrt", "3.12"),
+        ("py312cuda_129h1234567_tensorrt_0", "cuda129_tensorrt", "3.12"),
+        ("h1234567_tensorrt_200_cuda_130", "cuda130_tensorrt", None),
+        ("cuda_13_h1234567_0", "cuda130", None),
+        ("cuda12_9_h1234567_0", "cuda129", None),
+        ("cuda_12_9py312h1234567_0", "cuda129", "3.12"),
+        ("h1234567_0_cuda12_9", "cuda129", None),
+        ("h1234567cuda129_0", "cuda129", None),
+        ("h1234567cpu_0", "cpu", None),
+        ("h1234567_cuda12_3", "cuda120", None),
+        ("h1234567_cuda_112", "cuda", None),
+        ("cuda_200_h1234567", "cuda", None),
         ("cuda_h1234567_0", "cuda", None),
         ("cuda92_0", "cuda92", None),
         ("mpi_openmpi_py314th1234567_3", "unmarked_openmpi", "3.14t"),
@@ -36,6 +49,21 @@ MARKERS = ("tensorrt", "slim", "openmpi", "hdf5")
 def test_build_strings_of_any_channel(build, name, python):
     assert naming.read_build_string(build, MARKERS).name == name
     assert naming.python_of_build_string(build) == python
+
+
+@pytest.mark.parametrize(
+    ("build", "number", "name"),
+    [
+        ("py311_cuda_110", 110, "cuda"),
+        ("py311_cuda_110", 0, "cuda110"),
+        ("cuda_100_h1234567", 100, "cuda"),
+        ("cuda_130_h1234567_130", 130, "cuda130"),
+        ("h1234567_cuda12_9", 9, "cuda120"),
+        ("h1234567_cuda12_9", 1, "cuda129"),
+    ],
+)
+def test_a_build_number_is_not_taken_for_a_version(build, number, name):
+    assert naming.read_build_string(build, number=number).name == name
 
 
 @pytest.mark.parametrize("python", [None, "3.9", "3.13", "3.14t"])

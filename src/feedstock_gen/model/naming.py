@@ -11,10 +11,14 @@ SOME_CUDA = "some"
 UNMARKED = "unmarked"
 
 _PYTHON = re.compile(r"(?:python|py|cp)?3\.?([0-9]{1,2})(?:\.\*)?(t?)")
-_HASH = re.compile(r"h[0-9a-f]{7,8}(?![0-9a-f])")
+# The c of a cuda or cpu that follows the hash is no digit of it.
+_HASH = re.compile(r"h[0-9a-f]{7}(?:(?=cu|cp)|[0-9a-f]?(?![0-9a-f]))")
 # Other channels run words together, as in cuda120py311 and np126py311cuda12.
 _WORD = re.compile(r"[a-z]+(?:[0-9]+(?:\.[0-9]+)*)?")
 _ACCELERATOR = re.compile(r"cpu|nocuda|gpu|cuda|(?:cuda|cu)(?P<version>[0-9][0-9.]*)")
+# A CUDA version with an underscore before or in it: cuda_130, cuda_12.4, cuda13_0, cuda_13_0.
+_VERSION_APART = re.compile(r"cu(?:da)?_(?P<digits>[0-9]+\.[0-9]+|1[0-9]{1,2})(?![0-9])")
+_MINOR_APART = re.compile(r"cu(?:da)?1[0-9]_(?P<digits>[0-9])(?![0-9.])")
 
 
 @dataclass(frozen=True)
@@ -118,12 +122,23 @@ def build_string(variant: Variant, python: str | None, number: int, digest: str 
     return f"{variant.name}_{tag}h{digest}_{number}"
 
 
-def _words(build: str) -> list[str]:
+def _words(build: str, number: int | None) -> list[str]:
     """Gives the parts between underscores, and then the words that are run together in them."""
-    parts = re.split(r"[_+]", _HASH.sub("_", build.lower()))
-    # A version may stand apart from its word, as in cuda_12.4.
-    joined = re.sub(r"cuda_(?=[0-9]+\.[0-9])", "cuda", "_".join(parts))
-    return [*joined.split("_"), *_WORD.findall(re.sub(r"(?<=[a-z])(?=py[0-9])", "_", joined))]
+    text = _HASH.sub("_", build.lower()).replace("+", "_")
+
+    def joined(found: re.Match[str], joint: str) -> str:
+        """Joins digits to the version before them, unless they are the build number."""
+        digits, after = found["digits"], found.string[found.end() :]
+        others = f"{found.string[: found.start()]}_{after}".split("_")
+        if number is None:
+            is_number = digits.isdigit() and not after and not any(map(str.isdigit, others))
+        else:
+            is_number = digits == str(number) and digits not in others
+        return found[0] if is_number else found[0].replace("_", joint)
+
+    text = _VERSION_APART.sub(lambda found: joined(found, ""), text)
+    text = _MINOR_APART.sub(lambda found: joined(found, "."), text)
+    return [*text.split("_"), *_WORD.findall(re.sub(r"(?<=[a-z])(?=py[0-9])", "_", text))]
 
 
 def _cuda_of(digits: str) -> str:
@@ -135,14 +150,20 @@ def _cuda_of(digits: str) -> str:
     return f"{major}.{minor or 0}"
 
 
-def read_build_string(build: str, markers: Iterable[str] = ()) -> Variant:
+def read_build_string(
+    build: str, markers: Iterable[str] = (), number: int | None = None
+) -> Variant:
     """Reads the variant from a build string, ours or another channel's.
 
     `markers` are the words to look for beside the CUDA version. For example, each of
-    cuda118_py311_h1a2b3c4_200, cuda118py311h1a2b3c4_0 and py3.11_cuda11.8_cudnn8.7.0_0 has
-    CUDA 11.8. A bare cuda or gpu gives SOME_CUDA, and no such word at all gives UNMARKED.
+    cuda118_py311_h1a2b3c4_200, cuda_118py311h1a2b3c4_0, h1a2b3c4_0_cuda11_8 and
+    py3.11_cuda11.8_cudnn8.7.0_0 has CUDA 11.8. A bare cuda or gpu gives SOME_CUDA, and no such
+    word at all gives UNMARKED.
+
+    The build `number` tells whether the 110 of py311_cuda_110 is CUDA 11.0. Without it, digits
+    that end a string with no other number are taken for the build number.
     """
-    words = _words(build)
+    words = _words(build, number)
     features = tuple(marker for marker in markers if marker in words)
     found = [match for match in map(_ACCELERATOR.fullmatch, words) if match]
     if digits := next((match["version"] for match in found if match["version"]), None):

@@ -92,7 +92,8 @@ class _Chooser:
         return self._installable[build.package.path]
 
     def variant_of(self, record: solver.Record) -> str:
-        return read_build_string(str(record.build), self.project.variants.markers_of()).name
+        markers = self.project.variants.markers_of()
+        return read_build_string(str(record.build), markers, record.build_number).name
 
     def conflicts(self, driver: str | None) -> Iterator[Fault]:
         """Finds the builds for this driver that the solver cannot install."""

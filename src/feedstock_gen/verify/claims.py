@@ -158,7 +158,7 @@ def claims_of(project: Project, package: Package) -> Claims:
         name = known.wheels.get(name, name)
         markers = _variant_of_wheel(package, known, project.variants.markers_of())
     else:
-        markers = read_build_string(index.build, project.variants.markers_of())
+        markers = read_build_string(index.build, project.variants.markers_of(), index.build_number)
     pins = [spec for pin in CUDA_PINS for spec in package.depends.get(pin, ())]
     for_gpu = markers.has_cuda or (not markers.is_marked and bool(pins))
     is_gpu_user = for_gpu or uses_gpu(package, known)
