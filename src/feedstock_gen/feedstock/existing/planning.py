@@ -12,6 +12,7 @@ from feedstock_gen.feedstock.existing import jobs
 from feedstock_gen.feedstock.existing.configs import ConfigStack
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
 from feedstock_gen.feedstock.existing.jobs import Candidate
+from feedstock_gen.feedstock.existing.migrations import unapplied_migrations
 from feedstock_gen.feedstock.job import Exclusion, Job, Plan, Selection
 from feedstock_gen.model import naming
 from feedstock_gen.model.errors import InputError, suggest
@@ -160,10 +161,12 @@ class FeedstockPlanner:
         for text in selection.variants:
             if not any(_is_named(variant, text) for variant in (*known, *left_out)):
                 names = dict.fromkeys(without_python(variant).name for variant in known)
+                hint = f"It has: {', '.join(names)}." if names else suggest(text, names)
+                waiting = unapplied_migrations(self.named[0][1].feedstock)
                 raise InputError(
                     f"--variant {text!r}: {self.recipe} has no such job for "
                     f"{' or '.join(platforms)}",
-                    f"It has: {', '.join(names)}." if names else suggest(text, names),
+                    "\n".join([hint, *map(str, waiting)]),
                 )
 
     def _for_pythons(
