@@ -14,12 +14,12 @@ def _word(text: str) -> str:
 
 
 def _marker(key: str, value: str) -> str:
-    """Gives the word for a value: `tensorrt` for true, `mkl` for mkl, `hdf5114` for 1.14."""
+    """Gives the word for a value: `nccl` for with_nccl true, `mkl` for mkl, `hdf5114` for 1.14."""
     word = _word(value)
     if word in _OFF:
         return ""
     if word == _ON:
-        return _word(key)
+        return _word(key.removeprefix("with_"))
     if key == PYTHON_KEY:
         return f"py{word}"
     return word if word[0].isalpha() else f"{_word(key)}{word}"
