@@ -3,17 +3,16 @@
 import difflib
 import re
 import shutil
-import subprocess
 
 import pytest
-from axis_support import RECIPE
+from axis_support import CONFIG, RECIPE
 
-from feedstock_gen.axis.contents import Contents
+from feedstock_gen.axis import contents
 from feedstock_gen.export.conda_smithy import CondaSmithy
 from feedstock_gen.model.errors import InputError, ProjectError, WorkError
 from feedstock_gen.tools.cache import Cache
 
-CONFIG = "recipe/conda_build_config.yaml"
+SCRIPT = "recipe/build.nu"
 TENSORRT = ("tensorrt", "--cuda", "13.0")
 ONE_OUTPUT = """\
 package: {name: NAME, version: "1.0"}
@@ -99,7 +98,11 @@ def test_comments_and_layout_stay_and_a_second_run_changes_nothing(feedstock):
     assert re.findall("#.*", feedstock.read()) == re.findall("#.*", old)
 
     changed = feedstock.snapshot()
-    assert {path for path in changed if changed[path] != untouched[path]} == {RECIPE, CONFIG}
+    assert {path for path in changed if changed[path] != untouched[path]} == {
+        RECIPE,
+        CONFIG,
+        SCRIPT,
+    }
     assert "nothing changed" in feedstock.add_axis(*TENSORRT)
     assert feedstock.snapshot() == changed
 
@@ -124,7 +127,7 @@ def test_axes_stand_in_one_order_whichever_comes_first(feedstock, rattler_build)
         ("  string: gpu_h${{ hash }}_3", "gpu_tensorrt_h*_3"),
         (
             "  string: >-\n    cuda${{ cuda_compiler_version | replace('.', '') }}h${{ hash }}_3",
-            "cuda130_tensorrt_h*_3",
+            "cuda130h*_tensorrt_3",
         ),
         (
             "  string: \"${{ 'cuda_' ~ cuda_compiler_version ~ '_h' ~ hash }}\"\n  skip: [win]",
@@ -157,20 +160,12 @@ def test_an_output_with_a_skip_of_its_own_gets_no_inert_builds(feedstock, rattle
 def test_a_recipe_keeps_the_form_that_it_was_saved_in(feedstock, saved):
     clean = feedstock.snapshot()
     feedstock.add_axis(*TENSORRT)
-    expected = saved(feedstock.read())
+    expected = {file: saved(feedstock.read(file)) for file in (RECIPE, SCRIPT)}
     (feedstock.root / CONFIG).write_bytes(clean[CONFIG])
-    (feedstock.root / RECIPE).write_bytes(saved(clean[RECIPE].decode()).encode())
+    for file in expected:
+        (feedstock.root / file).write_bytes(saved(clean[file].decode()).encode())
     feedstock.add_axis(*TENSORRT)
-    assert (feedstock.root / RECIPE).read_bytes().decode() == expected
-
-
-def _build(feedstock, rattler_build, ending):
-    """Builds for CUDA 13.0, with `ending` in place of the requirements on NVIDIA's packages."""
-    feedstock.write(RECIPE, feedstock.read().partition("requirements:")[0] + ending)
-    feedstock.write("cuda.yaml", 'cuda_compiler_version: ["13.0"]\n')
-    command = [rattler_build.path, "build", "--recipe", "recipe", "-m", CONFIG, "-m", "cuda.yaml"]
-    command += ["--output-dir", feedstock.root.parent / "output"]
-    return subprocess.run(command, cwd=feedstock.root, capture_output=True, text=True)
+    assert {file: (feedstock.root / file).read_bytes().decode() for file in expected} == expected
 
 
 @pytest.mark.parametrize(("library", "passes"), [("tensorrt", True), ("cuda", False)])
@@ -181,47 +176,9 @@ def test_the_new_test_fails_a_build_that_lacks_the_provider(
     feedstock.add_axis(*TENSORRT)
     file = f"$PREFIX/lib/libonnxruntime_providers_{library}.so"
     feedstock.write("recipe/build.sh", f"mkdir $PREFIX/lib; touch {file}\n")
-    result = _build(feedstock, rattler_build, "tests:" + feedstock.read().partition("tests:")[2])
+    result = feedstock.stock_build(rattler_build)
     assert (result.returncode == 0) == passes, result.stderr
     assert "libonnxruntime_providers_tensorrt.so" in result.stderr
-
-
-SCRIPTS = {
-    "build.sh": 'CMAKE_ARGS=-DA=1\nLINE\necho "flags: $PREFIX $CMAKE_ARGS" >>"$RECIPE_DIR/../log"',
-    "build.nu": "$env.CMAKE_ARGS = '-DA=1'\nLINE\n"
-    '$"flags: ($env.PREFIX) ($env.CMAKE_ARGS)\\n" | save --append $"($env.RECIPE_DIR)/../log"',
-}
-
-
-@pytest.mark.parametrize(
-    ("name", "file", "form"),
-    [
-        ("onnxruntime", "build.sh", "{}"),
-        ("onnxruntime", "build.nu", "{}"),
-        ("onnxruntime", "build.nu", "[{{if: unix, then: {}}}]"),
-        ("unknown", "build.sh", "{}"),
-    ],
-)
-def test_the_scripts_line_hands_cmake_the_flags(feedstock, rattler_build, name, file, form):
-    _one_output(feedstock, f"  script: {form.format(file)}", name)
-    feedstock.write(f"recipe/{file}", "")
-    said = feedstock.add_axis(*TENSORRT)
-    (line,) = re.findall(rf"recipe/{file}, before it runs CMake:\n  (.*)", said)
-
-    feedstock.write(f"recipe/{file}", SCRIPTS[file].replace("LINE", line))
-    tools = "[nushell]" if file == "build.nu" else "[]"
-    result = _build(feedstock, rattler_build, f"requirements: {{build: {tools}}}\n")
-    assert result.returncode == 0, result.stderr
-
-    runs = sorted((line.split()[1:] for line in feedstock.read("log").splitlines()), key=len)
-    (_, *off), (prefix, *on) = runs
-    assert off == ["-DA=1"]
-    if name == "unknown":
-        assert on == ["-DA=1", "-DUSE_TENSORRT=ON"]
-        assert "how unknown turns tensorrt on is unknown" in said
-    else:
-        assert on[:2] == ["-DA=1", "-Donnxruntime_USE_TENSORRT=ON"]
-        assert on[-1] == f"-Donnxruntime_TENSORRT_HOME={prefix}"
 
 
 @pytest.mark.quick
@@ -250,10 +207,10 @@ def test_what_cannot_be_done_is_refused_and_nothing_is_written(
 
 
 def test_the_proof_stops_a_change_that_reaches_another_build(feedstock, monkeypatch):
-    def for_every_build(self, recipe, output):
-        return recipe.with_items((*output.path, "requirements", "host"), list(self.addition.host))
+    def for_every_build(recipe, output, specs):
+        return recipe.with_items((*output.path, "requirements", "host"), list(specs))
 
-    monkeypatch.setattr(Contents, "with_host", for_every_build)
+    monkeypatch.setattr(contents, "with_host", for_every_build)
     before = feedstock.snapshot()
     with pytest.raises(WorkError, match=r"cuda129_h\w+_200 on linux-64: requirements.host was"):
         feedstock.add_axis(*TENSORRT)

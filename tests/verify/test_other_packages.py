@@ -102,6 +102,15 @@ def test_a_library_that_another_gpu_build_may_bring_is_a_warning(examine, tmp_pa
         assert examine(package(files, depends=[*GPU, spec]))["sonames"].status == status
 
 
+@pytest.mark.parametrize(
+    "build", ["cuda_130h1234567_0", "cuda13_0_h1234567_0", "h1234567_0_cuda_130", "py312_cuda_130"]
+)
+def test_a_marker_with_an_underscore_holds_the_package_to_its_cuda(examine, build):
+    assert examine(package(build=build))["cuda dependency"].status == "passed"
+    other = package(build=build, depends=["__cuda", "cuda-version >=12.9,<13"])
+    assert "its marker says CUDA 13.0" in examine(other)["cuda dependency"].detail
+
+
 @pytest.mark.parametrize("build", [CUDA, "py3.11_cuda13.0_cudnn9.1.0_0", "gpu_h1234567_0"])
 def test_a_cuda_build_needs_the_driver_unless_its_project_opts_out(examine, build):
     lacking = package(build=build, depends=GPU[1:])

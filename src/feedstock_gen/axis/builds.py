@@ -1,7 +1,7 @@
 """Renders a feedstock's files as they are, or as a change would leave them."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from rattler import MatchSpec
 from feedstock_gen.feedstock import rendering
 from feedstock_gen.feedstock.existing.configs import ConfigStack
 from feedstock_gen.feedstock.existing.folder import FeedstockFolder
+from feedstock_gen.feedstock.existing.jobs import cuda_of
 from feedstock_gen.feedstock.outputs import RenderedOutput
 from feedstock_gen.feedstock.variant_config import VariantConfig
 from feedstock_gen.model.variant_keys import CUDA_KEY
@@ -21,11 +22,14 @@ HASH = "<hash>"
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
-    """Holds the text of the two files that an axis changes."""
+    """Holds the text of the files that an axis changes."""
 
     recipe: YamlText
     config_file: Path
     config: str
+    scripts: Mapping[Path, str] = field(default_factory=dict)
+    by_hand: tuple[str, ...] = ()
+    """The edits of scripts that are left to the maintainer."""
 
     def with_recipe(self, recipe: YamlText) -> "Draft":
         return replace(self, recipe=recipe)
@@ -42,7 +46,7 @@ class Build(RenderedOutput):
 
     @property
     def cuda(self) -> str:
-        return str(self.variant.get(CUDA_KEY, "None"))
+        return cuda_of(self.variant.get(CUDA_KEY))
 
     @property
     def string_form(self) -> str:
@@ -65,8 +69,8 @@ class Build(RenderedOutput):
         return {pin["name"] for pin in pins if pin.get("exact")}
 
     @property
-    def build_pins(self) -> Iterator[tuple[str, str, str]]:
-        """Yields each requirement that names a build string, with its package and its glob."""
+    def build_pins(self) -> Iterator[tuple[str, str]]:
+        """Yields the package and the glob of each requirement that names a build string."""
         for spec in self._specs():
             if isinstance(spec, str):
                 parsed = MatchSpec(spec)
@@ -75,7 +79,7 @@ class Build(RenderedOutput):
                 (pin,) = spec.values()
                 name, glob = pin["name"], pin.get("build")
             if glob:
-                yield f"{name} * {glob}", name, glob
+                yield name, glob
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -94,8 +98,8 @@ class Renderer:
     """A variant key that is rendered off and on, although a job's file holds one value of it."""
     _configs: dict[tuple[int, str], VariantConfig] = field(default_factory=dict)
 
-    def on_linux(self) -> "Renderer":
-        return replace(self, stacks=[s for s in self.stacks if s.platform.startswith("linux-")])
+    def for_jobs_of(self, builds: Sequence[Build]) -> "Renderer":
+        return replace(self, stacks=[s for s in self.stacks if any(b.stack is s for b in builds)])
 
     def config(self, draft: Draft, stack: ConfigStack) -> VariantConfig:
         config = self._layered(draft, stack)

@@ -1,25 +1,21 @@
 """Works out the whole change for an axis, and proves it. Nothing here writes."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from feedstock_gen.axis import proof
 from feedstock_gen.axis.builds import Build, Draft, Renderer
-from feedstock_gen.axis.contents import Contents
-from feedstock_gen.axis.gate import Gate
-from feedstock_gen.axis.markers import Marking
-from feedstock_gen.axis.outputs import Output, outputs_with_axis
-from feedstock_gen.axis.script_line import example_flag, script_line
+from feedstock_gen.axis.edit import Edit
+from feedstock_gen.axis.gate import Gate, chosen_cuda
+from feedstock_gen.axis.markers import loose_pins
+from feedstock_gen.axis.outputs import outputs_with_axis
+from feedstock_gen.axis.request import Request
+from feedstock_gen.feedstock.existing.migrations import unapplied_migrations
 from feedstock_gen.feedstock.project import Project
 from feedstock_gen.feedstock.rendering import RenderError
 from feedstock_gen.model.errors import InputError, WorkError, suggest
-
-_HOW_TO_ADD_CUDA = (
-    "To add it, copy conda-forge-pinning's migration for it (recipe/migrations/cuda{digits}.yaml) "
-    "into .ci_support/migrations/, or where there is none, list it under cuda_compiler_version in "
-    "recipe/conda_build_config.yaml with the keys that are zipped with it. Then run "
-    "`conda-smithy rerender`."
-)
+from feedstock_gen.model.variants import Addition
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +25,6 @@ class Change:
     new_builds: Sequence[Build]
     others: Sequence[Build]
     """The builds that there were, which the render shows to be as before."""
-    script_lines: dict[str, str] = field(default_factory=dict)
-    """The line that each script must gain."""
     warnings: Sequence[str] = ()
 
 
@@ -47,31 +41,27 @@ def _builds_before(draft: Draft, renderer: Renderer) -> list[Build]:
     return builds
 
 
-def _chosen_cuda(wanted: str | None, builds: Sequence[Build], axis: str) -> str:
-    found = {b.cuda for b in builds if b.stack.platform.startswith("linux-")} - {"None"}
-    cudas = sorted(found, key=lambda cuda: [int(part) for part in cuda.split(".")])
-    if not cudas:
-        raise InputError(
-            f"{axis} needs CUDA, and this feedstock has no CUDA build for Linux",
-            "Add `${{ compiler('cuda') }}` to the build requirements, under "
-            '`if: cuda_compiler_version != "None"`, and run `conda-smithy rerender`.',
-        )
-    if wanted and wanted not in cudas:
-        raise InputError(
-            f"--cuda {wanted}: this feedstock is built for CUDA {' and '.join(cudas)} only",
-            f"Take --cuda {cudas[-1]}, or add CUDA {wanted} first. "
-            + _HOW_TO_ADD_CUDA.format(digits=wanted.replace(".", "")),
-        )
-    return wanted or cudas[-1]
+def _addition(project: Project, request: Request, draft: Draft) -> Addition:
+    axis, additions = request.axis, project.variants.additions
+    if axis in additions:
+        return additions[axis]
+    if request.host or request.cmake_args or draft.recipe.has(("context", Gate.flag_of(axis))):
+        return request.own_addition
+    raise InputError(
+        f"add-axis knows no axis {axis!r}",
+        f"{suggest(axis, additions)} For one of your own, give --host or --cmake-arg.",
+    )
 
 
 def _refuse_taken_key(
-    draft: Draft, gate: Gate, renderer: Renderer, before: Sequence[Build]
+    draft: Draft, gate: Gate, renderer: Renderer, before: Sequence[Build], host: Sequence[str]
 ) -> None:
     key = gate.variant_key
-    if user := next((build for build in before if key in build.host), None):
+    user = next((build.name for build in before if key in build.host), None)
+    if user or key in host:
         raise InputError(
-            f"{user.name} has the package {key} in host, which the new variant key would pin",
+            f"{user or gate.axis} has the package {key} in host, which the new variant key would "
+            "pin",
             f"Give that requirement a version, as in `{key} >=1`, or remove it.",
         )
     in_configs = any(key in renderer.config(draft, stack).values for stack in renderer.stacks)
@@ -83,49 +73,30 @@ def _refuse_taken_key(
         )
 
 
-def _compiling(outputs: Sequence[Output], gate: Gate) -> list[Output]:
-    """Picks the outputs that use nvcc or, where none does, a C or C++ compiler."""
-    for compilers in (("cuda-nvcc", "nvcc"), ("gxx_", "gcc_", "clang")):
-        if found := [output for output in outputs if any(map(output.builds_with, compilers))]:
-            return found
-    raise InputError(
-        f"no output compiles anything for CUDA {gate.cuda}, so none can use {gate.axis}"
-    )
+def _refuse_other_options(request: Request, draft: Draft, gate: Gate) -> None:
+    """Refuses options that an earlier run did not write, since a later run would drop them."""
+    for text in (*request.host, *request.cmake_args):
+        if not re.search(rf"""[\s"'\[]{re.escape(text)}(?![^\s"',\]])""", draft.recipe.text):
+            raise InputError(
+                f"the feedstock has {gate.axis} already, without `{text}`",
+                f"Add it by hand where recipe/recipe.yaml asks {gate.flag}, or undo that change "
+                "and run add-axis once with all its options.",
+            )
 
 
-def _warnings(
-    before: Sequence[Build], compiling: Sequence[Output], contents: Contents
-) -> Iterator[str]:
-    axis = contents.gate.axis
-    with_cuda = [build for build in before if build.cuda == contents.gate.cuda]
-    if having := sorted({b.name for b in with_cuda if set(contents.addition.host) <= b.host}):
+def _warnings(gate: Gate, before: Sequence[Build], new: Sequence[Build]) -> Iterator[str]:
+    plain = [old for old in before if old.cuda == gate.cuda and not gate.is_on(old)]
+    for owner, name, glob in sorted(loose_pins(plain, new)):
         yield (
-            f"every CUDA build of {', '.join(having)} has {', '.join(contents.addition.host)} in "
-            "host already. Remove that entry if only the new build should have it."
-        )
-    if unknown := sorted(
-        {min(o.packages) for o in compiling if not contents.flags_for(o.packages)}
-    ):
-        yield (
-            f"how {', '.join(unknown)} turns {axis} on is unknown. Put its own flags in place of "
-            f"{example_flag(axis)}, and add a test under `if: {contents.gate.flag}`."
+            f"{owner} requires `{name} * {glob}`, which admits the build without {gate.axis} too. "
+            f"Put _{gate.axis}_ into that pin where {gate.flag} holds."
         )
     if others := sorted({build.name for build in before} - proof.follows_cuda(before)):
         yield (
-            f"{', '.join(others)} will be built alike for each CUDA and with {axis}, under several "
-            "hashes: rattler-build gives every output the variant keys that the context reads."
+            f"{', '.join(others)} will be built alike for each CUDA and with {gate.axis}, under "
+            "several hashes: rattler-build gives every output the variant keys that the context "
+            "reads."
         )
-
-
-def _with_contents(
-    draft: Draft, marked: Sequence[Output], compiling: Sequence[Output], contents: Contents
-) -> Draft:
-    recipe = draft.recipe
-    for output in compiling:
-        recipe = contents.with_flags(contents.with_host(recipe, output), output)
-    for output in marked:
-        recipe = contents.with_test(contents.with_lower_priority(recipe, output), output)
-    return draft.with_recipe(recipe)
 
 
 def _refuse_faults(faults: Sequence[str], gate: Gate) -> None:
@@ -138,58 +109,47 @@ def _refuse_faults(faults: Sequence[str], gate: Gate) -> None:
         )
 
 
-def plan_change(
-    project: Project, draft: Draft, renderer: Renderer, *, axis: str, cuda: str | None
-) -> Change:
-    additions = project.variants.additions
-    if axis not in additions:
-        raise InputError(f"add-axis knows no axis {axis!r}", suggest(axis, additions))
+def plan_change(project: Project, draft: Draft, renderer: Renderer, request: Request) -> Change:
+    addition = _addition(project, request, draft)
     before = _builds_before(draft, renderer)
-    variant_key = additions[axis].variant_key or axis
-    gate = Gate(axis=axis, variant_key=variant_key, cuda=_chosen_cuda(cuda, before, axis))
-    gated_to = gate.cudas_in(draft.recipe)
-    if gate.cuda in gated_to or (gated_to and cuda is None):
-        return Change(gate=gate, draft=draft, new_builds=(), others=before)
-
-    if gated_to:
+    migrations = unapplied_migrations(renderer.feedstock)
+    cuda = chosen_cuda(request, before, migrations)
+    gate = Gate(axis=request.axis, variant_key=addition.variant_key or request.axis, cuda=cuda)
+    warnings = [str(migration) for migration in migrations]
+    if gated_to := gate.cudas_in(draft.recipe):
+        _refuse_other_options(request, draft, gate)
+        if cuda in gated_to or request.cuda is None:
+            return Change(gate=gate, draft=draft, new_builds=(), others=before, warnings=warnings)
         # conda-smithy wrote no job with the axis on for a CUDA that skipped it.
-        renderer = replace(renderer, both_ways=variant_key)
+        renderer = replace(renderer, both_ways=gate.variant_key)
         before = _builds_before(draft, renderer)
+    else:
+        _refuse_taken_key(draft, gate, renderer, before, request.host_with(addition))
 
-    folder = renderer.feedstock.recipe_folder
-    contents = Contents(gate=gate, addition=additions[axis], project=project, recipe_folder=folder)
-    axes = list(project.variants.axes)
-    # Only Linux gets new builds, so only Linux is rendered until the proof.
-    linux = renderer.on_linux()
-    marking = Marking(
-        gate=gate, earlier_axes=axes[: axes.index(axis)] if axis in axes else axes, renderer=linux
-    )
     following = proof.follows_cuda(before)
-    compiling: list[Output] = []
+    with_cuda = [b for b in before if b.cuda == cuda and b.stack.platform.startswith("linux-")]
+    edit = None
     try:
         if gated_to:
-            draft = gate.widened(draft)
+            draft = gate.widened(draft, with_cuda)
         else:
-            _refuse_taken_key(draft, gate, renderer, before)
-            draft = gate.added(draft)
-            outputs = [o for o in outputs_with_axis(draft, gate, linux) if o.packages & following]
-            compiling = _compiling(outputs, gate)
-            marked = [output for output in outputs if not output.is_staging]
-            draft = _with_contents(marking.marked(draft, marked), marked, compiling, contents)
+            # Only these jobs get new builds, so only they are rendered until the proof.
+            changing = renderer.for_jobs_of(with_cuda)
+            draft = gate.added(draft, with_cuda)
+            outputs = outputs_with_axis(draft, gate, changing)
+            edit = Edit(project, request, addition, gate, changing, outputs, following)
+            draft = edit.applied(draft)
+            warnings += edit.warnings(with_cuda)
         after = renderer.render(draft)
     except RenderError as error:
         _refuse_faults([error.message], gate)
 
     new = [build for build in after if gate.is_new(build) and build.name in following]
     others = [build for build in after if not (gate.is_new(build) and build.name in following)]
-    faults = [*proof.changes_to_others(before, others, folder)]
-    faults += proof.faults_of_new(new, before, contents, marking)
+    faults = [*proof.changes_to_others(before, others, renderer.feedstock.recipe_folder)]
+    faults += proof.faults_of_new(new, before, gate)
+    faults += proof.faults_of_selector(new, others, gate)
+    faults += edit.missing_in(new) if edit else ()
     _refuse_faults(faults if new else ["it gives no new build"], gate)
-    return Change(
-        gate=gate,
-        draft=draft,
-        new_builds=new,
-        others=before,
-        script_lines=dict(script_line(output, contents, draft.recipe) for output in compiling),
-        warnings=list(_warnings(before, compiling, contents)),
-    )
+    warnings += _warnings(gate, before, new)
+    return Change(gate=gate, draft=draft, new_builds=new, others=before, warnings=warnings)

@@ -36,7 +36,8 @@ def read_draft(feedstock: FeedstockFolder) -> Draft:
 
 
 def _texts(feedstock: FeedstockFolder, draft: Draft) -> dict[Path, str]:
-    return {draft.config_file: draft.config, feedstock.recipe_file: draft.recipe.text}
+    edited = {draft.config_file: draft.config, feedstock.recipe_file: draft.recipe.text}
+    return edited | dict(draft.scripts)
 
 
 def diff(feedstock: FeedstockFolder, draft: Draft) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from feedstock_gen.axis.builds import Draft, Renderer
 from feedstock_gen.axis.gate import Gate
+from feedstock_gen.axis.scripts import Script
 from feedstock_gen.tools.yaml_reader import KeyPath
 from feedstock_gen.tools.yaml_text import YamlText
 
@@ -16,15 +17,30 @@ class Output:
     """An output as the recipe spells it. With a templated name it gives several packages."""
 
     path: KeyPath
+    name: str
     is_staging: bool
     rendered: dict[str, Any]
     """Its `build` and `requirements`, as one of the new builds has them."""
     packages: frozenset[str]
     """The packages that it gives, or for a staging output those that inherit from it."""
+    depends: frozenset[str]
+    """The names of its run requirements."""
+    script: Script | None
+    condition: str
+    """What it asks to tell whether the axis is on."""
 
-    def builds_with(self, prefix: str) -> bool:
-        specs = self.rendered.get("requirements", {}).get("build", [])
-        return any(isinstance(spec, str) and spec.startswith(prefix) for spec in specs)
+    @property
+    def inheritance(self) -> dict[str, Any]:
+        """Gives its `inherit`, as rendered: `cache_name` and `inherit_run_exports`."""
+        return self.rendered.get("inherits_from") or {}
+
+    def only(self, items: Any) -> dict[str, Any]:
+        """Gives a list's entry that holds `items` where the axis is on."""
+        return {"if": self.condition, "then": items}
+
+    def requires(self, kind: str, *prefixes: str) -> bool:
+        specs = self.rendered.get("requirements", {}).get(kind, [])
+        return any(isinstance(spec, str) and spec.startswith(prefixes) for spec in specs)
 
     def place_of(self, recipe: YamlText, key: str) -> KeyPath:
         """Says where its `build.KEY` is or would go; it inherits the top level's."""
@@ -52,17 +68,28 @@ def outputs_with_axis(draft: Draft, gate: Gate, renderer: Renderer) -> list[Outp
     outputs = []
     for number, path in enumerate(paths):
         found = [
-            (build.name, part)
+            (build, part)
             for build in builds
             for part in build.parts
             if f"{_TRACER}-{number}" in part.get("requirements", {}).get("host", [])
         ]
         if found:
+            first, rendered = found[0]
+            script = rendered.get("build", {}).get("script")
+            is_staging = draft.recipe.has((*path, "staging"))
+            name = rendered["name"] if is_staging else first.name
             output = Output(
                 path=path,
-                is_staging=draft.recipe.has((*path, "staging")),
-                rendered=found[0][1],
-                packages=frozenset(name for name, _ in found),
+                name=name,
+                is_staging=is_staging,
+                rendered=rendered,
+                packages=frozenset(build.name for build, _ in found),
+                depends=first.named_in("run"),
+                script=Script.of(
+                    script, renderer.feedstock, name, has_default=is_staging or not path
+                ),
+                # Variants share one staging build, unless it names the key in which they differ.
+                condition=gate.key_is_on if is_staging else gate.flag,
             )
             outputs.append(output)
     return outputs

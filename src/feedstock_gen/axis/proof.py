@@ -6,9 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from rattler import BuildString, MatchSpec, PackageRecord
+
 from feedstock_gen.axis.builds import Build
-from feedstock_gen.axis.contents import Contents, priority_of, script_parts
-from feedstock_gen.axis.markers import Marking, broken_pins
+from feedstock_gen.axis.contents import priority_of
+from feedstock_gen.axis.gate import Gate
+from feedstock_gen.axis.markers import broken_pins
+from feedstock_gen.axis.scripts import script_parts
 from feedstock_gen.model.variant_keys import CUDA_KEY
 
 
@@ -58,34 +62,37 @@ def changes_to_others(
             yield f"{new} would be built too"
 
 
-def _lacks(new: Build, base: Build, contents: Contents, marking: Marking) -> Iterator[str]:
-    if new.string_form != (wanted := marking.wanted(base.string_form)):
-        yield f"the build string {wanted}"
-    if abs(priority_of(new.recipe)) <= abs(priority_of(base.recipe)):
-        yield "a lower priority"
-    tests = json.dumps(new.recipe.get("tests", []))
-    yield from (f"a test for {file}" for file in contents.files_of([new.name]) if file not in tests)
-
-
 def faults_of_new(
-    new_builds: Sequence[Build], before: Sequence[Build], contents: Contents, marking: Marking
+    new_builds: Sequence[Build], before: Sequence[Build], gate: Gate
 ) -> Iterator[str]:
-    """Yields each thing that a build with the axis lacks."""
-    but_for = [contents.gate.variant_key]
+    """Yields each way in which a build with the axis would not stand beside the one without."""
     bases = []
     for new in new_builds:
-        base = next((old for old in before if _descends(new, old, but_for)), None)
+        base = next((old for old in before if _descends(new, old, [gate.variant_key])), None)
         if base is None:
-            yield f"{new} has no sibling without {contents.gate.axis}"
+            yield f"{new} has no sibling without {gate.axis}"
             continue
         bases.append(base)
-        yield from (f"{new} would lack {what}" for what in _lacks(new, base, contents, marking))
-    wanted = set(contents.addition.host)
-    for stack in {id(new.stack): new.stack for new in new_builds}.values():
-        if not any(wanted <= new.host for new in new_builds if new.stack == stack):
-            yield f"on {stack.platform}, no build would have {', '.join(sorted(wanted))} in host"
-    for name, spec in sorted(broken_pins(bases, new_builds)):
-        yield f"{name} would require `{spec}`, which its sibling's new build string does not fit"
+        if abs(priority_of(new.recipe)) <= abs(priority_of(base.recipe)):
+            yield f"{new} would lack a lower priority"
+    for owner, name, glob in sorted(broken_pins(bases, new_builds)):
+        yield f"{owner} would require `{name} * {glob}`, which no new build string fits"
+
+
+def spec_of(name: str, gate: Gate) -> str:
+    """Spells what a user asks for to get a package with the axis."""
+    return f"{name}=*={gate.selector}"
+
+
+def faults_of_selector(new: Sequence[Build], others: Sequence[Build], gate: Gate) -> Iterator[str]:
+    """Asks rattler whether the spec that users are told finds the axis's builds, and no other."""
+    names = {build.name for build in new}
+    for build in (each for each in (*new, *others) if each.name in names):
+        spec = spec_of(build.name, gate)
+        string = BuildString.new_unchecked(build.build)
+        record = PackageRecord(build.name, build.version, string, 0, build.subdir)
+        if MatchSpec(spec).matches(record) != gate.is_on(build):
+            yield f"`{spec}` would {'miss' if gate.is_on(build) else 'also match'} {build}"
 
 
 def follows_cuda(builds: Sequence[Build]) -> set[str]:

@@ -86,5 +86,8 @@ EXAMPLES: dict[str, dict[str, str]] = {
         "upgrade": "Bring the project up to this version of the tool.",
         "upgrade --recipe tensorrt": "Also add the bundled recipe of TensorRT.",
     },
-    "add-axis": {"add-axis tensorrt": "Add a TensorRT variant to the feedstock in this folder."},
+    "add-axis": {
+        "add-axis tensorrt": "Add a TensorRT variant to the feedstock in this folder.",
+        "add-axis dss --host libcudss-dev --cmake-arg -DUSE_CUDSS=ON": "Add one of your own.",
+    },
 }

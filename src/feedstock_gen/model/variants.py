@@ -1,10 +1,9 @@
 """The schema of `variants/*.yaml`. The files' keys are merged, so their names are free."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Annotated
-
-from pydantic import Field
 
 from feedstock_gen.model.catalog import ArchSupport, CudaWheels, Library, Toolkit
 from feedstock_gen.model.ci import Ci
@@ -23,7 +22,6 @@ from feedstock_gen.model.fields import (
     Prose,
     Python,
     Version,
-    Word,
     matching,
 )
 from feedstock_gen.model.machines import Gpu, Machine, parse_machine
@@ -49,18 +47,33 @@ class Axis(Data):
     """The catalog from which the engine picks a release for this axis."""
 
 
+# Both go into a recipe's Jinja and a script's double quotes, and CMAKE_ARGS is split at spaces.
 CMakeFlag = Annotated[
-    str, matching(r"-D\w+=(\$PREFIX)?[\w./+-]*", "a flag such as -DUSE_X=ON or -DX_HOME=$PREFIX")
+    str,
+    matching(
+        r"-(\$PREFIX\b|[\w.,:;=@/+-])+",
+        "one flag such as -DUSE_X=ON or -DX_HOME=$PREFIX (letters, digits, . , : ; = @ / + - _ "
+        "and $PREFIX)",
+        lambda flag: re.sub(r"\$\{PREFIX\}(?!\w)", "$PREFIX", flag),
+    ),
+]
+HostSpec = Annotated[
+    str,
+    matching(
+        r"[\w.,+*<>=!~|/: -]+",
+        "a requirement such as `cudnn >=9` (letters, digits, . , + * < > = ! ~ | / : - _)",
+        str.strip,
+    ),
 ]
 
 
 class Addition(Data):
-    host: Annotated[Many[Word], Field(min_length=1)]
+    host: Many[HostSpec] = ()
     """The host requirements of each output that is compiled with CUDA."""
     variant_key: Identifier | None = None
     """The axis's name, if left out. A key with a package's name would pin that package."""
     cmake_args: dict[Name, Many[CMakeFlag]] = {}
-    """By recipe of the project: the flags for any feedstock that makes one of its packages."""
+    """By the name of a feedstock, of a package that it makes, or of our recipe for that package."""
 
 
 class Variants(Data):

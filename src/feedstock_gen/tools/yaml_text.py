@@ -20,7 +20,7 @@ _ORDERS = (
         *("build", "requirements", "outputs", "tests", "about", "extra"),
     ),
     ("build", "host", "run", "run_constraints", "run_exports", "ignore_run_exports"),
-    ("number", "string", "skip", "variant", "script"),
+    ("number", "string", "skip", "variant", "script", "files"),
 )
 
 
@@ -106,10 +106,26 @@ class YamlText:
             return self._as_list(path).with_items(path, items)
         if node.flow_style:
             return self._appended_in_flow(node, list(items))
+        _, column = self._first_dash(node)
+        return self._with_lines_after(node, self._block(list(items), column))
+
+    def with_first_item(self, path: KeyPath, item: Any) -> "YamlText":
+        """Puts an item at the head of the list at `path`, which may be one bare value."""
+        node = self._node(path)
+        if not isinstance(node, SequenceNode):
+            return self._as_list(path).with_first_item(path, item)
+        if node.flow_style:
+            start = node.start_mark.index + 1
+            return self.spliced(start, start, f"{_emitted(item, flow=True)}, ")
+        dash, column = self._first_dash(node)
+        start = self.above_comments(dash - column)
+        return self.spliced(start, start, f"{self._block([item], column)}\n")
+
+    def _first_dash(self, node: Any) -> tuple[int, int]:
+        """Gives the index and the column of a block list's first dash."""
         # The parser's mark for a list that is not indented is past its first dash.
         dash = self.text.rindex("-", 0, node.value[0].start_mark.index)
-        column = dash - self.text.rfind("\n", 0, dash) - 1
-        return self._with_lines_after(node, self._block(list(items), column))
+        return dash, dash - self.text.rfind("\n", 0, dash) - 1
 
     def nested(self, path: KeyPath, key: str) -> "YamlText":
         """Moves the value at `path` one level down, under `key`."""
@@ -204,6 +220,9 @@ class YamlText:
             moved = f"{lines.lstrip()}\n{gap}{' ' * first.column}"
             return self.spliced(first.index, first.index, moved)
         end = self._end_of_line(self._entry_end(*earlier))
+        # Comments that are indented further belong to the earlier entry.
+        inner = re.match(rf"(?:\n {{{first.column + 1},}}#.*)*", self.text[end:])
+        end += inner.end() if inner else 0
         return self.spliced(end, end, f"\n{gap}{lines}")
 
     def _with_filled_key(self, path: KeyPath, value: Any) -> "YamlText":

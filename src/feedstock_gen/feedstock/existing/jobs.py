@@ -22,7 +22,8 @@ CHANNELS_KEY = "channel_sources"
 _OLDEST_GLIBC = "2.17"
 
 
-def _cuda_of(value: object) -> str:
+def cuda_of(value: object) -> str:
+    """Reads a value of `cuda_compiler_version`."""
     text = str(value or NO_CUDA)
     # Some feedstocks give the patch version too, or end it with `.*`.
     try:
@@ -79,7 +80,7 @@ class Candidate:
 
     @property
     def cuda(self) -> str:
-        return _cuda_of(self.keys.get(CUDA_KEY) if self.outputs else self.config.first(CUDA_KEY))
+        return cuda_of(self.keys.get(CUDA_KEY) if self.outputs else self.config.first(CUDA_KEY))
 
     @property
     def pythons(self) -> tuple[str, ...]:
@@ -130,7 +131,7 @@ def _config_of(stack: ConfigStack) -> VariantConfig:
 
 def cuda_of_stack(stack: ConfigStack) -> str:
     """Reads the CUDA version of a `.ci_support` file, with no render of the recipe."""
-    return _cuda_of(_config_of(stack).first(CUDA_KEY))
+    return cuda_of(_config_of(stack).first(CUDA_KEY))
 
 
 def candidates_of(feedstock: FeedstockFolder, stack: ConfigStack) -> Iterator[Candidate]:
