@@ -1,0 +1,3 @@
+conda_build_tool: rattler-build
+azure:
+  build_id: 1

@@ -1,0 +1,3 @@
+# TensorRT 8 needs this cuDNN.
+cudnn:
+  - "8"

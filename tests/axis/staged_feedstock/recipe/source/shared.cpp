@@ -1,0 +1,1 @@
+extern "C" void* provider_host() { return nullptr; }
