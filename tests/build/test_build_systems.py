@@ -51,6 +51,8 @@ mkdir -p $PREFIX/share links other/include
 ln -s "$(command -v $CC)" links/compiler
 links/compiler -c one.c
 ccache $CC -c two.c
+printf '#!/bin/sh\\nexec $CC "$@"\\n' >mpicc && chmod +x mpicc && cp one.c five.c
+${FEEDSTOCK_LAUNCHER} ./mpicc -c five.c
 echo '#define WHO 1' >other/include/who.h
 echo 'int who = WHO;' >who.c
 PREFIX=$PWD/other $CC -I$PWD/other/include -include who.h -c who.c
@@ -71,7 +73,7 @@ cp "$(command -v $CC)" $PREFIX/share/copy
 def test_the_summary_names_what_went_past_the_cache_and_no_wrapper_is_packaged(tmp_path):
     feedstock = speck_feedstock(tmp_path / "feedstock", WAYS, ["ccache"])
     job = build(feedstock, "ccache")
-    assert job["compiler_cache"] == {"hits": 0, "misses": 3}
+    assert job["compiler_cache"] == {"hits": 0, "misses": 4}
     assert job["uncached"] == {"count": 3, "examples": ["assembled.o", "four.c", "three.c"]}
     cached = files_of(job, tmp_path / "cached")
     assert cached["share/copy"].startswith(b"\x7fELF")

@@ -25,6 +25,7 @@ def test_the_shards_together_leave_the_build_nothing_to_compile(sandbox, built, 
 
     (job,) = sandbox.json(*JOB, env={"CCACHE_DIR": str(merged)})["jobs"]
     assert job["compiler_cache"] == {"hits": 6, "misses": 0}
+    assert job["uncached"] is None
     whole = built(*JOB[1:2], "--variant", "cpu", "--python", "3.12")
     libraries = [
         (unpack(each["packages"][0]["file"], tmp_path / name) / "lib/libexample.so").read_bytes()

@@ -61,7 +61,12 @@ LIKE_CYTHON = 'echo "/* include_dirs: $PREFIX/include, $SRC_DIR */" >>one.c'
 # The script, the build and the host requirements, and the files beside the sources.
 SYSTEMS = {
     "make": ("make install", ["make"], [], {"Makefile": MAKEFILE}),
-    "setuptools": (f"{LIKE_CYTHON}\n{PIP}", [], ["python", "pip", "setuptools"], {"setup.py": SETUP}),
+    "setuptools": (
+        f"{LIKE_CYTHON}\n{PIP}",
+        [],
+        ["python", "pip", "setuptools"],
+        {"setup.py": SETUP},
+    ),
     "meson": (
         "meson setup $MESON_ARGS build\nmeson install -C build",
         ["meson"],

@@ -8,7 +8,7 @@ export FEEDSTOCK_COMPILING=1
 shopt -s extglob
 
 run() {
-  if [[ -z "${FEEDSTOCK_PROFILE:-}" ]]; then
+  if [[ -z "${FEEDSTOCK_PROFILE:-}" || -z "${compiles_only}" ]]; then
     "$@"
     return
   fi
@@ -30,12 +30,12 @@ previous="" object="" source_file="" debugging="" uncached="" named_files="" com
 for argument in "${@:2}"; do
   case "${previous} ${argument}" in
     "-o "* | "--output-file "*) object="${argument}" ;;
+    *" -g" | *" -g"[1-3dgl]* | *" -G" | *" -lineinfo") debugging=1 ;;
+    *" -g0") debugging="" ;;
     -@(include|D|MF|MT|MQ|Xcompiler|Xlinker|Xptxas)" "*) ;;
     *" -o"*.o) object="${argument#-o}" ;;
     *" "-@(c|dc|dw|-compile|-device-c|-device-w)) compiles_only=1 ;;
     *" "-@(E|M|MM|fsyntax-only|###|?(-)dryrun|-preprocess|-generate-dependencies|)) exec "$@" ;;
-    *" -g0") debugging="" ;;
-    *" -g" | *" -g"[1-3dgl]* | *" -G" | *" -lineinfo") debugging=1 ;;
     *.@(c|cc|cpp|cxx|c++|C|cu|S|s)) [[ "${argument}" == -* ]] || source_file="${argument}" ;;
   esac
   case "${previous} ${argument}" in
@@ -64,13 +64,19 @@ case "${PWD}/${source_file} ${object}" in
     ;;
 esac
 
-# A link leads to a compiler under any name. What a script or the machine's own compiler runs is not
-# known, so it is not cached.
+# A link leads to a compiler under any name.
 program="$(realpath -q "$(command -v "$1")" 2>/dev/null)"
 case "${program}" in
   "${FEEDSTOCK_BUILD_PREFIX}"/*/nvcc) [[ -n "${FEEDSTOCK_CUDA_COMPILER:-}" ]] || uncached=1 ;;
   "${FEEDSTOCK_BUILD_PREFIX}"/bin/@(?(*-conda-linux-gnu-)@(cc|c++|gcc|g++)|*clang*)) ;;
-  *) uncached=1 ;;
+  *)
+    # What a script or the machine's own compiler runs is not known, so it is not cached. A script
+    # such as mpicc may go on to a wrapper, which calls this again.
+    if [[ -n "${FEEDSTOCK_CCACHE:-}" && -z "${FEEDSTOCK_WRAPPED:-}" ]]; then
+      FEEDSTOCK_COMPILING="" exec "$@"
+    fi
+    uncached=1
+    ;;
 esac
 if [[ -z "${FEEDSTOCK_CCACHE:-}" || -z "${compiles_only}" || -n "${uncached}" ]]; then
   run "$@"

@@ -13,6 +13,7 @@ from feedstock_gen.build import rattler, shards, solving
 from feedstock_gen.build.log import BuildLog, Unresolved
 from feedstock_gen.build.preflight import parallel_jobs
 from feedstock_gen.build.workspace import Workspace
+from feedstock_gen.build.wrappers import COMPILES
 from feedstock_gen.channels.programs import environment_with
 from feedstock_gen.feedstock import toolchain
 from feedstock_gen.model.errors import WorkError
@@ -54,6 +55,7 @@ def _settings(workspace: Workspace, jobs: int, ccache: str) -> dict[str, str]:
         "CCACHE_STATSLOG": str(workspace.ccache_log),
         "CPU_COUNT": str(jobs),
         "FEEDSTOCK_CCACHE": ccache,
+        "FEEDSTOCK_COMPILES": str(workspace.root / COMPILES),
         "FEEDSTOCK_WORK_FOLDER": str(workspace.root),
     }
     if not workspace.options.tuning:

@@ -4,16 +4,18 @@ So every build system finds them, by whatever name or path it calls a compiler, 
 like keep their values. scripts/bash.sh runs this module before and after each script.
 """
 
+import json
 import os
 import re
 import shlex
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 COMPILES = "compiles.log"
-"""In the work folder: a line of `OBJECT<tab>SOURCE` for each compile, either of which may lack."""
+"""In the work folder: a line of `OBJECT<tab>SOURCE` for each compile. Either may be empty."""
 _SCRIPTS = Path(__file__).with_name("scripts")
 _COMPILER = re.compile(r"(.*-conda-linux-gnu-)?(cc|c\+\+|gcc|g\+\+)|clang(-\d+)?|nvcc|ccache")
 _SUFFIX = "-itself"
@@ -25,14 +27,17 @@ def _itself(program: Path) -> Path:
     return program.with_name(f".{program.name}{_SUFFIX}")
 
 
-def _wrap(program: Path, script: str, **values: Path) -> None:
+def _wrap(program: Path, script: str, **values: Path) -> str:
+    """Gives the wrapper's text."""
     lines = [f"#!{shutil.which('bash')} -p"]
     values["itself"] = _itself(program)
     lines += (f"{name}={shlex.quote(str(value))}" for name, value in values.items())
+    text = "\n".join([*lines, (_SCRIPTS / script).read_text("utf-8")])
     # The file is a hard link into the package cache, so it is moved and never written to.
     program.rename(_itself(program))
-    program.write_text("\n".join([*lines, (_SCRIPTS / script).read_text("utf-8")]))
+    program.write_text(text, "utf-8")
     program.chmod(0o755)
+    return text
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
@@ -42,40 +47,44 @@ def _files_under(folder: Path) -> Iterator[Path]:
 class Wrappers:
     def __init__(self, work_folder: Path) -> None:
         self.toolchain, self.compiles = work_folder / "toolchain", work_folder / COMPILES
+        self.is_shard = (work_folder / "shard").exists()
         self.build, self.host = Path(os.environ["BUILD_PREFIX"]), Path(os.environ["PREFIX"])
         self.root = Path(os.environ["SRC_DIR"]).parent
-        self.start = self.toolchain / "script-started"
-
-    def _programs(self) -> list[Path]:
-        """Lists the files of both environments' bin/. The other names are links to these."""
-        files = {file for prefix in (self.build, self.host) for file in prefix.glob("bin/*")}
-        return sorted(file for file in files if not file.is_symlink())
+        self.record = self.toolchain / "wrappers.json"
+        """Has each wrapper's text by its path, and is as old as the running script."""
 
     def put_in(self) -> None:
-        self.start.write_text("")
         self.compiles.touch()
-        is_shard = (self.toolchain.parent / "shard").exists()
-        for program in self._programs():
-            if _COMPILER.fullmatch(program.name) and program.is_relative_to(self.build):
-                _wrap(program, "compiler.sh", launcher=self.root / "launch", list=self.compiles)
-            elif program.name == "ninja" and is_shard:
-                _wrap(program, "ninja.sh", python=self.toolchain / "python")
+        files = {file for prefix in (self.build, self.host) for file in prefix.glob("bin/*")}
+        texts, launcher = {}, self.root / "launch"
+        # A program's other names are links to it.
+        for file in (file for file in files if not file.is_symlink()):
+            if _COMPILER.fullmatch(file.name) and file.is_relative_to(self.build):
+                texts[str(file)] = _wrap(file, "compiler.sh", launcher=launcher, list=self.compiles)
+            elif file.name == "ninja" and self.is_shard:
+                texts[str(file)] = _wrap(file, "ninja.sh", python=self.toolchain / "python")
+        self.record.write_text(json.dumps(texts))
 
     def take_out(self) -> None:
         """Puts each program back, and also in place of a wrapper that was copied into a package."""
-        wrapped = [program for program in self._programs() if _itself(program).exists()]
-        originals = {program.read_bytes(): program for program in wrapped}
-        for program in wrapped:
-            _itself(program).replace(program)
-        sizes = set(map(len, originals))
-        for file in _files_under(self.host) if wrapped else ():
+        texts = json.loads(self.record.read_bytes())
+        programs = {text.encode(): Path(path) for path, text in texts.items()}
+        sizes = set(map(len, programs))
+        for file in _files_under(self.host) if programs else ():
             if file.name.endswith(".gch.sum"):  # see launch.sh
                 file.unlink()
-            elif file.lstat().st_size in sizes and (original := originals.get(file.read_bytes())):
-                mode = file.stat().st_mode
+                continue
+            status = file.lstat()
+            may_be_copy = stat.S_ISREG(status.st_mode) and status.st_size in sizes
+            if may_be_copy and (program := programs.get(file.read_bytes())) and program != file:
                 file.unlink()
-                shutil.copyfile(original, file)
-                file.chmod(mode)
+                shutil.copyfile(_itself(program), file)
+                file.chmod(status.st_mode)
+        for text, program in programs.items():
+            # The script may have removed it, or put one of its own there.
+            if program.is_file() and program.read_bytes() == text:
+                _itself(program).replace(program)
+            _itself(program).unlink(missing_ok=True)
 
     def list_other_objects(self) -> None:
         """Adds to the list the objects of compilers that no wrapper stands before."""
@@ -83,7 +92,7 @@ class Wrappers:
         for line in self.compiles.read_text("utf-8", "replace").splitlines():
             target, _, source = line.partition("\t")
             known.add(Path(target).name or f"{Path(source).stem}.o")
-        started = self.start.stat().st_mtime_ns
+        started = self.record.stat().st_mtime_ns
         with self.compiles.open("a", encoding="utf-8", errors="replace") as compiles:
             for file in (*_files_under(self.root / "work"), *_files_under(self.root / "tmp")):
                 is_other = file.suffix == ".o" and file.name not in known

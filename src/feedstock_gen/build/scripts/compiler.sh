@@ -8,7 +8,7 @@ if [[ -z "${FEEDSTOCK_COMPILING:-}" && -x "${launcher}" ]]; then
     # Only `ccache COMPILER ...` is a compile.
     ".ccache"*" ccache "[!-]*) [[ "$1" == *=* ]] || exec "${launcher}" "$@" ;;
     ".ccache"*) ;;
-    *) exec "${launcher}" "$0" "$@" ;;
+    *) FEEDSTOCK_WRAPPED=1 exec "${launcher}" "$0" "$@" ;;
   esac
 fi
 # A compiler finds its own files, and names itself, by the name that it is called by.
