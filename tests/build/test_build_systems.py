@@ -102,6 +102,29 @@ def test_clang_goes_through_the_cache(tmp_path):
     assert cached == files_of(build(feedstock, "ccache", "--no-tuning"), tmp_path / "plain")
 
 
+@pytest.mark.slow
+def test_bazel_builds_as_ever_and_the_summary_says_that_it_went_past_the_cache(tmp_path):
+    files = {"BUILD": "cc_binary(name='libspeck.so', srcs=['one.c'], linkshared=True)\n"}
+    # Stand-ins for the rules that Bazel would download, which only pass on to its own.
+    rules = {"cc": "toolchain toolchain_suite library", "java": "runtime import toolchain"}
+    for kind, names in rules.items():
+        line = f"local_repository(name='rules_{kind}', path='{kind}')\n"
+        files |= {"WORKSPACE": files.get("WORKSPACE", "") + line}
+        files |= {f"{kind}/WORKSPACE": "", f"{kind}/{kind}/BUILD": ""}
+        files[f"{kind}/{kind}/defs.bzl"] = "".join(
+            f"def {kind}_{name}(**k):\n    native.{kind}_{name}(**k)\n" for name in names.split()
+        )
+    script = (
+        "bazel --batch build //:libspeck.so\n"
+        "install -D bazel-bin/libspeck.so $PREFIX/lib/libspeck.so\n"
+        "bazel --batch clean --expunge"
+    )
+    tools = ["bazel 6.*", "${{ compiler('cxx') }}"]
+    feedstock = speck_feedstock(tmp_path, script, tools, files=files)
+    said = feedstock.run("build", "--variant=cpu").stdout
+    assert "Past the compiler cache: all that Bazel compiled" in said
+
+
 @pytest.mark.parametrize(
     ("script", "tools", "host", "reason"),
     [

@@ -39,8 +39,8 @@ def uncached(workspace: Workspace) -> Uncached | None:
     sources = (line.partition("\t")[2] for line in _lines(workspace.root / COMPILES))
     compiled = Counter(PurePath(source).name for source in sources if source)
     past = compiled - Counter(source for source, _ in _taken(workspace))
-    if past:
-        return Uncached(past.total(), tuple(sorted(past)[:_EXAMPLES]))
+    examples = tuple(sorted(past)[:_EXAMPLES])
     # In Bazel's sandbox a wrapper cannot write to the list, and the objects may be gone by now.
-    uses_bazel = any("bazel" in output.named_in("build") for output in workspace.recipe.outputs)
-    return Uncached(None) if uses_bazel else None
+    if any("bazel" in output.named_in("build") for output in workspace.recipe.outputs):
+        return Uncached(None, examples)
+    return Uncached(past.total(), examples) if past else None
