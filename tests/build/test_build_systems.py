@@ -8,9 +8,9 @@ from build_systems import PIP, SYSTEMS, files_of, speck_feedstock
 ALL_HITS, ALL_MISSES = {"hits": 4, "misses": 0}, {"hits": 0, "misses": 4}
 
 
-def build(feedstock, cache, *options):
+def build(feedstock, cache, *options, variant="cpu"):
     env = {"CCACHE_DIR": str(feedstock.root.parent / cache)}
-    return feedstock.json("build", "--variant=cpu", "--force", *options, env=env)["jobs"][0]
+    return feedstock.json("build", f"--variant={variant}", "--force", *options, env=env)["jobs"][0]
 
 
 @pytest.mark.long
@@ -89,6 +89,33 @@ def test_with_one_environment_for_build_and_host_the_package_has_only_its_own_fi
     job = build(feedstock, "ccache")
     assert job["compiler_cache"] == ALL_MISSES
     assert list(files_of(job, tmp_path / "unpacked")) == ["lib/libspeck.so"]
+
+
+@pytest.mark.slow
+def test_nvcc_under_make_is_cached_with_separate_compilation(tmp_path):
+    """Two sources have one name, and each a device variable that is its own."""
+    files = {
+        f"{name}/part.cu": f"static __device__ int own = {value};\n"
+        f"__device__ int {name}() {{ return own++; }}\n"
+        for name, value in {"left": 40, "right": 2}.items()
+    }
+    files["main.cu"] = (
+        "#include <cstdio>\n__device__ int left();\n__device__ int right();\n"
+        '__global__ void kernel() { printf("%d\\n", left() + right()); }\n'
+        "int main() { kernel<<<1, 1>>>(); return cudaDeviceSynchronize(); }\n"
+    )
+    files["Makefile"] = (
+        "sum: main.o left/part.o right/part.o\n\tnvcc -arch=sm_90 -dlink $^ -o linked.o\n"
+        "\tnvcc -arch=sm_90 $^ -o $@\n%.o: %.cu\n\tnvcc -arch=sm_90 -MMD -dc $< -o $@\n"
+    )
+    script = "make -j2 && test -f main.d && install -D sum $PREFIX/bin/sum-on-gpu"
+    tools = ["make", "${{ compiler('cxx') }}", "${{ compiler('cuda') }}"]
+    keys = {"cuda_compiler": "cuda-nvcc", "cuda_compiler_version": "12.9"}
+    feedstock = speck_feedstock(tmp_path / "feedstock", script, tools, files=files, keys=keys)
+    first = build(feedstock, "ccache", f"--output-dir={tmp_path}/elsewhere", variant="cuda129")
+    second = build(feedstock, "ccache", variant="cuda129")
+    assert first["compiler_cache"] == {"hits": 0, "misses": 3}
+    assert (second["compiler_cache"], second["uncached"]) == ({"hits": 3, "misses": 0}, None)
 
 
 @pytest.mark.slow
