@@ -39,6 +39,7 @@ def test_shards_in_other_folders_leave_the_build_nothing_to_compile(tmp_path, sy
             feedstock, number, f"--shard={number}/2", f"--output-dir={tmp_path}/o{number}"
         )
         assert (shard["compiler_cache"], shard["packages"]) == ({"hits": 0, "misses": 2}, [])
+        assert shard["uncached"] is None
         shutil.copytree(tmp_path / number, tmp_path / "merged", dirs_exist_ok=True)
     job = build(feedstock, "merged")
     assert (job["compiler_cache"], job["uncached"]) == (ALL_HITS, None)

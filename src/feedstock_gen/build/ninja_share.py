@@ -11,14 +11,13 @@ from statistics import fmean
 
 import psutil
 
+from feedstock_gen.build.wrappers import EMPTY_OBJECT
 from feedstock_gen.tools import process
 from feedstock_gen.tools.files import locked
 
 # Seconds for an object that has no measured time. Only their ratio matters.
 _USUAL_SECONDS = {".cu": 60.0, ".c": 1.0, ".S": 0.1}
 _USUAL_CXX_SECONDS = 4.0
-# Every linker takes an archive with no members for an object, whatever the platform.
-_EMPTY_OBJECT = b"!<arch>\n"
 _COMPILES = re.compile(r" (-c|-dc|--compile|--device-c) ")
 
 
@@ -144,7 +143,7 @@ def _compile_share(ninja: str, arguments: list[str]) -> int | None:
         empty = Path(given.C, step["output"])
         empty.parent.mkdir(parents=True, exist_ok=True)
         empty.unlink(missing_ok=True)
-        empty.write_bytes(_EMPTY_OBJECT)
+        empty.write_bytes(EMPTY_OBJECT)
     return 0
 
 

@@ -16,6 +16,8 @@ from pathlib import Path
 
 COMPILES = "compiles.log"
 """In the work folder: a line of `OBJECT<tab>SOURCE` for each compile. Either may be empty."""
+EMPTY_OBJECT = b"!<arch>\n"
+"""An archive with no members, which every linker takes for an object. A shard may leave some."""
 _SCRIPTS = Path(__file__).with_name("scripts")
 _COMPILER = re.compile(r"(.*-conda-linux-gnu-)?(cc|c\+\+|gcc|g\+\+)|clang(-\d+)?|nvcc|ccache")
 _SUFFIX = "-itself"
@@ -95,12 +97,10 @@ class Wrappers:
         started = self.record.stat().st_mtime_ns
         with self.compiles.open("a", encoding="utf-8", errors="replace") as compiles:
             for file in (*_files_under(self.root / "work"), *_files_under(self.root / "tmp")):
-                is_other = file.suffix == ".o" and file.name not in known
-                if (
-                    is_other
-                    and not _PROBES.search(str(file))
-                    and file.lstat().st_mtime_ns >= started
-                ):
+                if file.suffix != ".o" or file.name in known or _PROBES.search(str(file)):
+                    continue
+                status = file.lstat()
+                if status.st_mtime_ns >= started and status.st_size > len(EMPTY_OBJECT):
                     compiles.write(f"{file.name}\t{file.name}\n")
 
 
