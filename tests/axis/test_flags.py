@@ -99,6 +99,20 @@ def test_a_script_that_would_lose_the_flags_is_left_alone(feedstock, rattler_bui
     _assert_only_the_new_build_gets_the_flags(feedstock, rattler_build)
 
 
+def test_the_line_goes_above_a_command_on_the_line_of_the_shells_options(feedstock, rattler_build):
+    feedstock.set_recipe(RECIPE.replace("SCRIPT", "build.sh"))
+    feedstock.write("recipe/build.sh", f"set -e; {LOG}\n")
+    feedstock.add_axis(*OPTIONS)
+    _assert_only_the_new_build_gets_the_flags(feedstock, rattler_build)
+
+
+def test_a_sourced_script_that_sets_the_flags_anew_is_noticed(feedstock):
+    feedstock.set_recipe(RECIPE.replace("SCRIPT", "build.sh"))
+    feedstock.write("recipe/common.sh", "CMAKE_ARGS=-DB=2\n")
+    feedstock.write("recipe/build.sh", f'source "${{RECIPE_DIR}}/common.sh"\n{LOG}\n')
+    assert "sets CMAKE_ARGS anew" in feedstock.add_axis(*OPTIONS)
+
+
 def test_flags_that_no_script_can_take_are_refused(feedstock):
     feedstock.write("recipe/build.sh", LOG)
     feedstock.set_recipe(STAGED.replace("SCRIPT", "[{if: unix, then: build.sh}]"))

@@ -35,8 +35,9 @@ feedstock_installed() {
 }
 
 feedstock_program() {
+  local scripts="${BASH_SOURCE[0]%/*}"
   # With -p, bash takes neither options nor a BASH_ENV from the script.
-  { echo "#!${BASH} -p" && cat "${BASH_SOURCE[0]%/*}/$1.sh"; } >"${FEEDSTOCK_ROOT}/$1"
+  { printf '#!%s -p\nscripts=%q\n' "${BASH}" "${scripts}" && cat "${scripts}/$1.sh"; } >"${FEEDSTOCK_ROOT}/$1"
   chmod +x "${FEEDSTOCK_ROOT}/$1"
   echo "${FEEDSTOCK_ROOT}/$1"
 }
@@ -81,7 +82,7 @@ fi
 
 if [[ -n "${FEEDSTOCK_CCACHE:-}" ]]; then
   # The host prefix is padded to a fixed length, so its name depends on where the build runs.
-  # launch.sh shows the compiler this link instead.
+  # cached.sh shows the compiler this link instead.
   export FEEDSTOCK_HOST="${FEEDSTOCK_ROOT}/host"
   ln -sfn "${PREFIX}" "${FEEDSTOCK_HOST}"
   # A script may give the usual names other values, as `make PREFIX=/usr` does.

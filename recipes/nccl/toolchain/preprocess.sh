@@ -20,6 +20,11 @@ report() {
     reads="incbin|\\.include${blank}*\\\\?\"|\\.(macro|irpc?)${blank}+\\w"
     if grep -qaiE "${reads}" <<<"${joined}"; then exit 1; fi
   fi
+  # Code that cuts the folder off __FILE__, as in `__FILE__ + 120`, needs the path at its length.
+  if grep -qaE '\.[ch][a-z]*"\)? *[+[] *\(?[0-9]{2}' "$1"; then
+    : >"${FEEDSTOCK_AS_GIVEN}"
+    exit 1
+  fi
   cat "$1"
   # Cython names the build's folder in a comment. There only its length can move a column.
   { echo "${source_file}" && { grep -aE '^# 1 "[^<].*" 1' "$1" || true; } | cut -d '"' -f 2; } |

@@ -28,7 +28,7 @@ _ASK_KEY = {
 }
 _PREFIX = {"bash": "$PREFIX", "nu": "($env.PREFIX)", "python": "{os.environ['PREFIX']}"}
 # What opens a script: comments up to an empty line, its #! line, and the shell's options.
-_OPENING = re.compile(r"(?:(?:#.*\n)*(?:#!.*|set [-+].*(?<!\\)|[ \t]*)\n)*")
+_OPENING = re.compile(r"(?:(?:#.*\n)*(?:#!.*|set [-+][\w +-]*(?:#.*)?\r?|[ \t]*)\n)*")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from feedstock_gen.feedstock.existing.folder import FeedstockFolder
 
 # The interpreter that rattler-build takes for a script file when the recipe names none.
 _INTERPRETERS = {".sh": "bash", ".bat": "cmd", ".nu": "nushell", ".py": "python", ".pl": "perl"}
+_SOURCED = re.compile(r"""(?:source|\.) +["']?\$\{?RECIPE_DIR\}?["']?/([\w./-]+)""")
 _BUILD_TOOL = re.compile(
     r"\bcmake\s+(?!--install|-P|-E|\s)|\b(ninja|make|nvcc|pip|(setup|build)\.py)\b"
 )
@@ -58,6 +59,10 @@ class Script:
             file = file if file.suffix else file.with_suffix(".sh")
             text = file.read_text("utf-8", "replace") if file.is_file() else ""
             name = os.path.relpath(file, feedstock.root)
+        # What it sources from beside the recipe runs as a part of it.
+        for sourced in _SOURCED.findall(text):
+            if (path := feedstock.recipe_folder / sourced).is_file():
+                text += f"\n{path.read_text('utf-8', 'replace')}"
         return cls(
             name=name,
             file=file,

@@ -61,7 +61,7 @@ def _settings(workspace: Workspace, jobs: int, ccache: str) -> dict[str, str]:
     if not workspace.options.tuning:
         settings["FEEDSTOCK_TUNING"] = "0"
     if workspace.options.shard:
-        settings["FEEDSTOCK_SHARD_FOLDER"] = str(shards.folder_of(workspace))
+        settings |= shards.settings(workspace)
     return settings
 
 

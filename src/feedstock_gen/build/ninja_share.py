@@ -101,7 +101,8 @@ def _our_share(objects: Mapping[str, Path], folder: Path) -> list[str]:
 
 def _call(command: list[str], **more: str) -> int:
     # Our own Python was started with other values of HOME and PYTHONPATH than the script's.
-    return process.call(command, psutil.Process(os.getppid()).environ() | more)
+    env = psutil.Process(os.getppid()).environ() | {"FEEDSTOCK_ONLY_NINJA": ""}
+    return process.call(command, env | more)
 
 
 def _compile_share(ninja: str, arguments: list[str]) -> int | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -69,31 +69,40 @@ class Scripts:
             (e for e in expressions if _OTHER_READING.search(NAMED_VARIABLE.sub("", e))), None
         )
 
-    @cached_property
-    def text(self) -> str:
-        """Has the scripts, their variables, and the shell scripts beside the recipe."""
-        files = sorted({*self.files, *filter(Path.is_file, self._folder.glob("*.sh"))})
+    def _text_with(self, beside: Iterable[Path]) -> str:
+        files = sorted({*self.files, *filter(Path.is_file, beside)})
         values = [
             str(value) for script in self._scripts for value in script.get("env", {}).values()
         ]
         return "\n".join([self._inline, *values, *(f.read_text("utf-8", "replace") for f in files)])
 
+    @cached_property
+    def _text(self) -> str:
+        """Has the scripts, their variables, and the shell scripts beside the recipe."""
+        return self._text_with(self._folder.glob("*.sh"))
+
+    @property
+    def named_text(self) -> str:
+        """Has the scripts, their variables, and only those beside the recipe that they name."""
+        own = self._text_with(())
+        return self._text_with(file for file in self._folder.glob("*.sh") if file.name in own)
+
     @property
     def leave_the_recipe(self) -> bool:
         """Tells whether one names a path above $RECIPE_DIR."""
-        return bool(_LEAVES_THE_RECIPE.search(self.text))
+        return bool(_LEAVES_THE_RECIPE.search(self._text))
 
     @property
     def downloader(self) -> str | None:
         """The command with which one downloads something."""
-        return found[1] if (found := _DOWNLOAD.search(self.text)) else None
+        return found[1] if (found := _DOWNLOAD.search(self._text)) else None
 
     @property
     def absolute_paths(self) -> set[str]:
         """Leaves out the system's folders, which would take long to read."""
         return {
             path
-            for path in _ABSOLUTE_PATH.findall(self.text)
+            for path in _ABSOLUTE_PATH.findall(self._text)
             if not path.startswith(_NO_FILES)
             and not (path.startswith(_SYSTEM_FOLDERS) and os.path.isdir(path))
         }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from feedstock_gen.build.log import BuildLog
 from feedstock_gen.build.ninja_share import read_times
-from feedstock_gen.build.ninja_use import has_ninja, why_no_shards
+from feedstock_gen.build.ninja_use import chooses_ninja, has_ninja, why_no_shards
 from feedstock_gen.build.options import Shard
 from feedstock_gen.build.session import Session
 from feedstock_gen.build.workspace import Workspace
@@ -17,11 +17,23 @@ from feedstock_gen.model.versions import spec_name
 
 TIMES_FILE = "compile-times.txt"
 _ONLY_NINJA = "--shard works where Ninja drives the compile, as with CMake and Ninja, or meson"
+_WITHOUT_NINJA = "compiled-without-ninja"
 _WHOLE = "Leave out --shard to build it whole, with the compiler cache."
 
 
 def folder_of(workspace: Workspace) -> Path:
     return workspace.root / "shard"
+
+
+def settings(workspace: Workspace) -> dict[str, str]:
+    """Gives the variables that ninja_share.py and launch.sh read in a shard."""
+    recipe, folder = workspace.session.project.recipes[workspace.job.recipe], folder_of(workspace)
+    # A recipe that chooses Ninja may well compile a small dependency with make first.
+    is_sure = any(chooses_ninja(recipe, output) for output in workspace.recipe.outputs)
+    return {
+        "FEEDSTOCK_SHARD_FOLDER": str(folder),
+        "FEEDSTOCK_ONLY_NINJA": "" if is_sure else str(folder / _WITHOUT_NINJA),
+    }
 
 
 def _times(recipe: Recipe) -> dict[str, float]:
@@ -71,6 +83,12 @@ def compile_share(
     results = set((folder_of(workspace) / "results").read_text().split())
     if results == {"compiled"}:
         return
+    if not results and (note := folder_of(workspace) / _WITHOUT_NINJA).exists():
+        source = note.read_text("utf-8", "replace").strip()
+        raise InputError(
+            f"{_ONLY_NINJA}. The build of {workspace.job.recipe} compiles {source} without it",
+            f"For CMake or scikit-build, set CMAKE_GENERATOR=Ninja in the script. {_WHOLE}",
+        )
     if failure or results:
         raise failure or log.failure(f"a shard of {workspace.job.name} failed")
     if not all((workspace.channel / output.file).exists() for output in outputs):

@@ -73,7 +73,7 @@ class Wrappers:
         programs = {text.encode(): Path(path) for path, text in texts.items()}
         sizes = set(map(len, programs))
         for file in _files_under(self.host) if programs else ():
-            if file.name.endswith(".gch.sum"):  # see launch.sh
+            if file.name.endswith(".gch.sum"):  # see cached.sh
                 file.unlink()
                 continue
             status = file.lstat()

@@ -127,7 +127,8 @@ def _print_checks(tests: Sequence[Check], checks: Sequence[Check]) -> None:
 def print_result(session: Session, result: Result, *, is_installable: bool) -> None:
     output, shard = session.options.output, None if result.packages else session.options.shard
     if shard:
-        print(f"Compiled shard {shard.number} of {shard.count} into the compiler cache.")
+        end = " into the compiler cache." if result.compiler_cache else ". Nothing of it is cached."
+        print(f"Compiled shard {shard.number} of {shard.count}{end}")
     elif not is_installable:
         print(f"{'Unchanged' if result.up_to_date else 'Built'}, but not installable:")
     else:

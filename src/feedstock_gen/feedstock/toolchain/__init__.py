@@ -4,5 +4,12 @@ from importlib.resources import files
 
 FILES = {
     f"toolchain/{name}": files(__package__).joinpath(name).read_text("utf-8")
-    for name in ("activate.sh", "launch.sh", "preprocess.sh", "compile.sh")
+    for name in (
+        "activate.sh",
+        "launch.sh",
+        "options.sh",
+        "cached.sh",
+        "preprocess.sh",
+        "compile.sh",
+    )
 }
