@@ -37,7 +37,7 @@ read_options() {
         uncached=1
         ;;
       # The cache would not bring back the files that these write.
-      *" "-?(-)@(keep|save-temps|aux-info|fopt-info*=)* | *@(-Xcompiler|--compiler-options)*@(split-dwarf|coverage|profile-arcs|stack-usage)*)
+      *" "-?(-)@(keep|save-temps|aux-info|fopt-info*=)* | *@(-Xcompiler|--compiler-options)*@(split-dwarf|coverage|profile-arcs|stack-usage|-MD|-MMD)*)
         uncached=1
         ;;
       # ccache does not know nvcc's other ways to place the object, and its key lacks some options.

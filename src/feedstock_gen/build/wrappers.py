@@ -31,7 +31,7 @@ def _itself(program: Path) -> Path:
 
 def _wrap(program: Path, script: str, **values: Path) -> str:
     """Gives the wrapper's text."""
-    lines = [f"#!{shutil.which('bash')} -p"]
+    lines = [f"#!{os.environ['FEEDSTOCK_BASH']} -p"]
     values["itself"] = _itself(program)
     lines += (f"{name}={shlex.quote(str(value))}" for name, value in values.items())
     text = "\n".join([*lines, (_SCRIPTS / script).read_text("utf-8")])

@@ -7,7 +7,7 @@ toolchain="${0%/hook/bash}"
 # call_rattler_build.py has opened 9 onto our log.
 exec >&9 2>&1 9>&-
 echo "feedstock-gen: building ${PKG_NAME:-a staging output}${PKG_BUILD_STRING:+ ${PKG_BUILD_STRING}}"
-wrappers() { [[ ! -x "${toolchain}/wrappers" ]] || "${toolchain}/wrappers" "$1"; }
+wrappers() { [[ ! -x "${toolchain}/wrappers" ]] || FEEDSTOCK_BASH="${BASH}" "${toolchain}/wrappers" "$1"; }
 wrappers before || exit
 FEEDSTOCK_SETTINGS="${toolchain}/settings.sh" BASH_ENV="${toolchain}/activate.sh" "${BASH}" "$@"
 status=$?
