@@ -37,9 +37,10 @@ read_options() {
         uncached=1
         ;;
       # The cache would not bring back the files that these write.
-      *" "-?(-)@(keep|save-temps|aux-info|fopt-info*=)* | *@(-Xcompiler|--compiler-options)*@(split-dwarf|coverage|profile-arcs|stack-usage|-MD|-MMD)*)
-        uncached=1
-        ;;
+      *" "-?(-)@(keep|save-temps|aux-info|fopt-info*=)*) uncached=1 ;;
+      "-Xcompiler "* | "--compiler-options "* | *" -Xcompiler="* | *" --compiler-options="*)
+        [[ "${argument}" != *@(split-dwarf|coverage|profile-arcs|stack-usage|-MD|-MMD)* ]] || uncached=1
+        ;;&
       # ccache does not know nvcc's other ways to place the object, and its key lacks some options.
       *" "-@(odir|o=|-output-file|-output-directory|[fg]record-command-line)*) uncached=1 ;;
       # A map that names a module has more than its first line.
