@@ -84,7 +84,7 @@ def test_the_summary_names_what_went_past_the_cache_and_no_wrapper_is_packaged(t
     assert "Past the compiler cache: 4 compiles (assembled.o, four.c, three.c, ...)" in said
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_with_one_environment_for_build_and_host_the_package_has_only_its_own_files(tmp_path):
     more = "  merge_build_and_host_envs: true\n"
     feedstock = speck_feedstock(tmp_path / "feedstock", *SYSTEMS["make"], more=more)
@@ -123,7 +123,7 @@ def test_dependency_lists_mapped_paths_and_side_files_are_the_compilers_own(tmp_
     assert cached == files_of(build(feedstock, "ccache", "--no-tuning"), tmp_path / "plain")
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_cpp20_under_cmakes_scan_for_modules_is_sharded(tmp_path):
     files = {f"{name}.cpp": f"int {name}() {{ return 1; }}\n" for name in ("a", "b")}
     files["CMakeLists.txt"] = (
