@@ -34,7 +34,7 @@ def test_example_is_cross_compiled_and_runs(built, tmp_path):
         assert ELFFile(program)["e_machine"] == "EM_AARCH64"
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_prebuilt_onnxruntime_runs_a_model(built):
     job = built("--prebuilt", "--variant", "cpu", "--python", "3.13", *ARM)
     assert _tests(job) == [("passed", "under qemu")] * 2

@@ -19,7 +19,7 @@ def example(built, variant):
 
 
 @pytest.mark.parametrize(
-    "variant", ["cpu", pytest.param("cuda129", marks=pytest.mark.long), "cuda130"]
+    "variant", ["cpu", pytest.param("cuda129", marks=pytest.mark.slow), "cuda130"]
 )
 def test_each_variant_builds_and_passes_its_tests(built, variant):
     packages = example(built, variant)["packages"]
@@ -30,7 +30,7 @@ def test_each_variant_builds_and_passes_its_tests(built, variant):
     assert {test["status"] for package in packages for test in package["tests"]} == {"passed"}
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_the_driver_picks_the_variant_and_outputs_do_not_mix(built):
     for variant in ("cpu", "cuda129", "cuda130"):
         example(built, variant)
@@ -46,7 +46,7 @@ def test_the_driver_picks_the_variant_and_outputs_do_not_mix(built):
         solve("13.0", "example * cpu*", "example-cpp * cuda130*")
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_the_environments_nvcc_wins_and_archs_are_in_the_hash(
     built, sandbox, tmp_path, monkeypatch
 ):
@@ -79,7 +79,7 @@ PATCH = """--- a/example.h
 """  # noqa: W293
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_the_cache_never_gives_a_stale_object(sandbox, tmp_path):
     """A changed flag, patch, source and script each show in the package."""
     recipe = "recipes/example"
@@ -137,7 +137,7 @@ def redis(tmp_path):
             process.terminate()
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_two_machines_share_objects_through_redis(sandbox, tmp_path, redis):
     for machine, expected in (("one", {"hits": 0, "misses": 3}), ("two", {"hits": 3, "misses": 0})):
         env = {"CCACHE_REMOTE_STORAGE": redis, "CCACHE_DIR": str(tmp_path / machine / "ccache")}

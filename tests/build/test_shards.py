@@ -11,7 +11,7 @@ from feedstock_gen.build.ninja_share import costs_of, read_times, share_out
 JOB = ("build", "example", "--variant=cpu", "--python=3.12")
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_the_shards_together_leave_the_build_nothing_to_compile(sandbox, built, tmp_path):
     merged, compiled = tmp_path / "merged", []
     for number in (1, 2):
