@@ -57,12 +57,16 @@ for pair in "one two" "three four"; do
 done"""
 PIP = "$PYTHON -m pip install . --no-deps --no-build-isolation"
 LIKE_CYTHON = 'echo "/* include_dirs: $PREFIX/include, $SRC_DIR */" >>one.c'
+LIKE_NUMPY = """\
+echo '#warning deprecated' >old.h && echo '#include <old.h>' >>two.c
+export CFLAGS="$CFLAGS -I$SRC_DIR"
+"""
 
 # The script, the build and the host requirements, and the files beside the sources.
 SYSTEMS = {
     "make": ("make install", ["make"], [], {"Makefile": MAKEFILE}),
     "setuptools": (
-        f"{LIKE_CYTHON}\n{PIP}",
+        f"{LIKE_CYTHON}\n{LIKE_NUMPY}{PIP}",
         [],
         ["python", "pip", "setuptools"],
         {"setup.py": SETUP},

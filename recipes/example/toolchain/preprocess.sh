@@ -4,6 +4,8 @@
 # If this fails, ccache compiles the source and stores nothing.
 set -euo pipefail
 export LC_ALL=C
+# ccache would put warnings into the key too, and they name the build's folder. The compile shows them.
+exec 2>/dev/null
 
 scratch="$(mktemp -d)"
 trap 'rm -rf "${scratch}"' EXIT
