@@ -21,15 +21,18 @@ def package(files=None, name="a", build=CUDA, depends=GPU, about=None, **index):
 
 
 def library(folder, name, *flags, code="int f(void) { return 1; }", gpu_code=()):
-    """`gpu_code` names images, as sm_90a or compute_90. They have nvcc's headers, and no code."""
+    """`gpu_code` names images, as sm_90a or compute_90. They have nvcc's headers, and no code.
+
+    compute_90_8.8 also gives the version of the PTX language.
+    """
     if gpu_code:
         images = b"".join(
             struct.pack(
-                "<HHIQ12xI8xQ",
-                *(2 if kind == "sm" else 1, 0, 48, 0, int(arch.rstrip("a"))),
-                0x100000 * arch.endswith("a"),
+                "<HHIQ8xHHI8xQ",
+                *(2 if kind == "sm" else 1, 0, 48, 0, *map(int, isa.split(".")[::-1])),
+                *(int(arch.rstrip("a")), 0x100000 * arch.endswith("a")),
             )
-            for kind, arch in (image.split("_") for image in gpu_code)
+            for kind, arch, isa, *_ in (f"{image}_9.0".split("_") for image in gpu_code)
         )
         data = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(images)) + images
         numbers = ",".join(map(str, data))
@@ -59,9 +62,9 @@ def record_line(path, content):
     return f"{path},sha256={digest.decode().rstrip('=')},\n"
 
 
-def install_wheel(prefix, name, files, installer="pip"):
+def install_wheel(prefix, name, files, installer="pip", version="1.0"):
     """Leaves what pip and uv leave."""
-    info = f"{name.replace('-', '_')}-1.0.dist-info"
+    info = f"{name.replace('-', '_')}-{version}.dist-info"
     files = files | {f"{info}/INSTALLER": installer.encode()}
     record = "".join(record_line(path, content) for path, content in files.items())
     _write(prefix / SITE, files | {f"{info}/RECORD": f"{record}{info}/RECORD,,\n".encode()})

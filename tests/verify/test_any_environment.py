@@ -85,6 +85,21 @@ def test_a_wheels_tensorrt_provider_is_its_users_choice(verify, prefix, tmp_path
     assert "(the environment has libnvinfer.so.98)" in failures(verify()[0][0].values())["loading"]
 
 
+def test_a_wheel_needs_the_libraries_that_it_opens_late(verify, prefix, links_cudart):
+    provider = {"onnxruntime/capi/libonnxruntime_providers_cuda.so": links_cudart()}
+    install_wheel(prefix, "onnxruntime-gpu", provider, version="1.30.0")
+    others = (CUDART, "libcufft.so.12", "libnvrtc.so.13")
+    stand_in = library(prefix, CUDART)
+    install_wheel(prefix, "nvidia-cuda", {f"nvidia/cu13/lib/{name}": stand_in for name in others})
+    install_wheel(prefix, "nvidia-cudnn-cu11", {"nvidia/cudnn/lib/libcudnn.so.8": stand_in})
+    detail = failures(verify()[0][0].values())["loading"]
+    assert "loads libcudnn.so.9, which is not found (the environment has libcudnn.so.8)" in detail
+
+    install_wheel(prefix, "nvidia-cudnn-cu13", {"nvidia/cudnn/lib/libcudnn.so.9": stand_in})
+    check = verify()[0][0]["loading"]
+    assert check.status == "warning" and "nvidia/cudnn/lib" in check.detail.partition("PATH=")[2]
+
+
 def test_a_plugin_may_take_symbols_from_its_host(verify, prefix, links_cudart, tmp_path):
     plugin = links_cudart(
         "-Wl,-rpath,$ORIGIN/..", code="int host(void); int g(void){return host();}"

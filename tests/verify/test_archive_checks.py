@@ -4,7 +4,7 @@ import bz2
 
 import pytest
 from support import archive_checks
-from tampering import CAPI, CUDA_PROVIDER, LIBRARY, TENSORRT_PROVIDER, failures, tar_of
+from tampering import CAPI, CUDA_PROVIDER, LIBRARY, TENSORRT_PROVIDER, by_name, failures, tar_of
 
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.naming import read_build_string
@@ -190,6 +190,10 @@ def test_the_ptx_of_a_separable_compilation_counts(sandbox, project):
     checks = archive_checks(project, sandbox.root / job["packages"][0]["file"])
     (check,) = (check for check in checks if check.name == "architectures")
     assert check.detail == "machine code: 80; PTX: 80 (as promised)"
+    file = sandbox.root / job["packages"][0]["file"]
+    (report,) = sandbox.json("verify", file, "--archive-only", "--for", "h100")["packages"]
+    assert "PTX for 80" in by_name(report)["runs on"]["detail"]
+    assert "it needs driver 580.65.06" in by_name(report)["runs on"]["detail"]
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,13 @@ def toolkit_limit(
     return limit_of(cuda, {v: getattr(toolkit, key) for v, toolkit in variants.toolkits.items()})
 
 
+def cuda_of_ptx(isa: tuple[int, int]) -> str:
+    """Returns the first CUDA that reads this version of the PTX language."""
+    first, second = isa
+    # The two count in step since PTX 7.0 and CUDA 11.0, but CUDA 12.6 kept PTX 8.5.
+    return f"{first + 4}.{second + (first == 8 and second > 5)}"
+
+
 def cuda_glibc(variants: Variants, cuda: str, findings: Findings) -> str | None:
     """Returns the oldest glibc that this CUDA's libraries run with."""
     limit = toolkit_limit(variants, cuda, "glibc")

@@ -34,6 +34,8 @@ class Claims:
     libraries: tuple[PromisedLibrary, ...]
     foreign: tuple[PromisedLibrary, ...]
     """Those that belong only to markers that it lacks."""
+    opens_late: tuple[tuple[str, str], ...]
+    """Each file that opens a library at run time, with that library. It holds for wheels too."""
     gpu_scripts: tuple[Path, ...]
     shape_inference: ShapeInference | None
     waivers: tuple[Waiver, ...]
@@ -124,14 +126,18 @@ def uses_gpu(package: Package, known: Libraries) -> bool:
     return any(elf.has_gpu_code or any(map(known.is_for_gpu, elf.needed)) for elf in elves)
 
 
-def _is_installed(stem: str, prefix: Path) -> bool:
-    """Tells whether some release of a library is in the environment, or where the loader looks."""
+def is_installed(name: str, prefix: Path) -> bool:
+    """Tells whether a library is in the environment, or where the loader looks.
+
+    A name without `.so` stands for any release.
+    """
+    start = name if ".so" in name else f"{name}.so"
     folders = [Path(each) for each in os.environ.get("LD_LIBRARY_PATH", "").split(":") if each]
     folders += [prefix / "lib", *wheels.library_folders(prefix)]
-    if any(any(folder.glob(f"{stem}.so*")) for folder in folders):
+    if any(any(folder.glob(f"{start}*")) for folder in folders):
         return True
     cache = Path("/etc/ld.so.cache")
-    return cache.exists() and f"{stem}.so".encode() in cache.read_bytes()
+    return cache.exists() and start.encode() in cache.read_bytes()
 
 
 def _variant_of_wheel(package: Package, known: Libraries, markers: tuple[str, ...]) -> Variant:
@@ -146,7 +152,7 @@ def _variant_of_wheel(package: Package, known: Libraries, markers: tuple[str, ..
         if family := known.family_of(name):
             if family.numbered_as_cuda and (number := re.search(r"\.so\.(\d+)", name)):
                 cuda = f"{number[1]}.0"
-            if family.marker in markers and _is_installed(stem_of(name), package.prefix or Path()):
+            if family.marker in markers and is_installed(stem_of(name), package.prefix or Path()):
                 features.add(family.marker)
     return Variant(cuda, tuple(marker for marker in markers if marker in features))
 
@@ -180,6 +186,7 @@ def claims_of(project: Project, package: Package) -> Claims:
     recipes = project.makers_of(name)
     promised = [(recipe, promises_of(project, recipe)) for recipe in recipes]
     libraries = [each for _, p in promised for each in p.libraries if concerns(each)]
+    opens_late = [(each.file, late) for each in filter(holds, libraries) for late in each.loads]
     if package.installer:
         libraries = []  # its maker never made these promises
     allowed = {each.file for each in libraries if on >= set(each.markers)}
@@ -191,6 +198,7 @@ def claims_of(project: Project, package: Package) -> Claims:
         recipes=recipes,
         libraries=tuple(filter(holds, libraries)),
         foreign=tuple({e.file: e for e in libraries[::-1] if e.file not in allowed}.values()),
+        opens_late=tuple(opens_late),
         gpu_scripts=tuple(
             recipe.folder / test.script
             for recipe, promises in promised

@@ -3,9 +3,9 @@
 import math
 import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import IO, Any
@@ -26,7 +26,8 @@ _MOST_ENTRIES = 4096
 # The layout of .nv_fatbin: containers, each a row of images with a header before each.
 _CONTAINER = struct.Struct("<IHHQ")  # magic, version, header size, size of the images
 _CONTAINER_MAGIC = 0xBA55ED50
-_IMAGE = struct.Struct("<HHIQ12xI8xQ")  # kind, version, header size, size, architecture, flags
+# kind, header size, size, its ISA's minor and major version, architecture, flags
+_IMAGE = struct.Struct("<H2xIQ8xHHI8xQ")
 _PTX, _MACHINE_CODE = 1, 2
 _SUFFIXES = {0x100000: "a", 0x200000: "f"}
 _PACKED_SIZE = struct.Struct("<16xI")
@@ -48,6 +49,8 @@ class Elf:
     ptx: frozenset[str] = frozenset()
     largest_page: int | None = None
     """The largest page size, in bytes, with which its segments can be mapped."""
+    ptx_isa: Mapping[str, tuple[int, int]] = field(default_factory=dict, compare=False)
+    """The newest version of the PTX language among its images for each architecture."""
 
     @property
     def has_gpu_code(self) -> bool:
@@ -76,8 +79,8 @@ def _is_empty(image: bytes, header_size: int, flags: int) -> bool:
     return b".target" in code and not re.search(rb"\.(entry|func)\b", code)
 
 
-def _gpu_code(file: ELFFile, section_name: str) -> dict[int, set[str]]:
-    found: dict[int, set[str]] = {_PTX: set(), _MACHINE_CODE: set()}
+def _gpu_code(file: ELFFile, section_name: str) -> dict[int, dict[str, tuple[int, int]]]:
+    found: dict[int, dict[str, tuple[int, int]]] = {_PTX: {}, _MACHINE_CODE: {}}
     if not (section := file.get_section_by_name(section_name)):
         return found
     stream, position = file.stream, section["sh_offset"]
@@ -95,15 +98,15 @@ def _gpu_code(file: ELFFile, section_name: str) -> dict[int, set[str]]:
         image, position = position + header, min(position + header + size, end)
         while image + _IMAGE.size <= position:
             stream.seek(image)
-            kind, _, header, size, arch, flags = _IMAGE.unpack(stream.read(_IMAGE.size))
+            kind, header, size, minor, major, arch, flags = _IMAGE.unpack(stream.read(_IMAGE.size))
             if header < _IMAGE.size or arch > 9999:
                 break
             name = f"{arch}" + "".join(letter for bit, letter in _SUFFIXES.items() if flags & bit)
-            if kind in found and name not in found[kind]:
+            if kind in found and (major, minor) > found[kind].get(name, (-1, 0)):
                 stream.seek(image)
                 is_small = header + size < _LARGEST_EMPTY_IMAGE
                 if not (is_small and _is_empty(stream.read(header + size), header, flags)):
-                    found[kind].add(name)
+                    found[kind][name] = major, minor
             image += header + size
     return found
 
@@ -155,6 +158,7 @@ def _read(stream: IO[bytes]) -> Elf | None:
     linked = _gpu_code(file, ".nv_fatbin")
     # With separable compilation the PTX stays unlinked, and the driver links it when it loads.
     relocatable = _gpu_code(file, "__nv_relfatbin")
+    ptx = relocatable[_PTX] | linked[_PTX]
     return Elf(
         platform,
         executable_stack,
@@ -162,8 +166,9 @@ def _read(stream: IO[bytes]) -> Elf | None:
         tuple(search_paths),
         _glibc_needed(file),
         frozenset(linked[_MACHINE_CODE]),
-        frozenset(linked[_PTX] | relocatable[_PTX]),
+        frozenset(ptx),
         min(filter(None, pages), default=None),
+        ptx,
     )
 
 

@@ -9,10 +9,10 @@ from feedstock_gen.feedstock.project import Project
 from feedstock_gen.gpu import arm
 from feedstock_gen.gpu.findings import Findings
 from feedstock_gen.gpu.libraries import check_archs, oldest_driver
-from feedstock_gen.gpu.toolkit import toolkit_limit
+from feedstock_gen.gpu.toolkit import cuda_of_ptx, toolkit_limit
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.machines import CUDA_ARCH, Gpu, Machine, code_for
-from feedstock_gen.model.versions import short, version_key
+from feedstock_gen.model.versions import major, short, version_key
 from feedstock_gen.verify import tensorrt
 from feedstock_gen.verify.architectures import describe, kernel_libraries
 from feedstock_gen.verify.claims import Build, lower_bound
@@ -39,6 +39,13 @@ class _Fit:
         if not self.machine.has_driver(oldest):
             self.faults.append(f"{what} needs driver {oldest}, and it has {self.machine.driver}")
 
+    def judge_ptx(self, cuda: str) -> None:
+        limit = toolkit_limit(self.project.variants, cuda, "ptx_driver")
+        self.demand_driver(limit.value if limit else None, f"the PTX of CUDA {cuda}")
+        # A driver for the package's own CUDA reads the PTX of every earlier major version.
+        if (limit is None or limit.is_assumed) and major(cuda) >= self.build.cuda_major:
+            self.warnings.append("which driver first compiles its PTX is unknown")
+
     def judge_code(self, gpu: Gpu) -> None:
         package, claims = self.build.whole, self.build.claims
         holders = {path: elf for path, elf in package.elves.items() if elf.has_gpu_code}
@@ -58,10 +65,7 @@ class _Fit:
                     self.warnings.append(text)
             elif path in essential and code.kind == "PTX":
                 self.notes.append(f"{code}, which the driver compiles at the first run")
-                limit = toolkit_limit(self.project.variants, claims.cuda or "0", "ptx_driver")
-                self.demand_driver(limit.value if limit else None, f"the PTX of CUDA {claims.cuda}")
-                if limit is None or limit.is_assumed or package.installer:
-                    self.warnings.append("which driver first compiles its PTX is unknown")
+                self.judge_ptx(cuda_of_ptx(elf.ptx_isa[code.arch]))
             elif path in essential:
                 self.notes.append(str(code))
 

@@ -14,7 +14,7 @@ from feedstock_gen.model.versions import major
 from feedstock_gen.tools import process
 from feedstock_gen.tools.cache import Cache
 from feedstock_gen.verify import wheels
-from feedstock_gen.verify.claims import Claims
+from feedstock_gen.verify.claims import Claims, is_installed
 from feedstock_gen.verify.elf import defined_in
 from feedstock_gen.verify.libraries import stem_of
 from feedstock_gen.verify.package import Package, base_name
@@ -188,6 +188,22 @@ class _Binder:
             if undefined := [symbol for symbol in undefined if symbol not in supplied]:
                 yield f"has undefined symbols: {listing(map(shortened, undefined))}"
 
+    def can_open(self, path: str, name: str) -> bool:
+        """Tells whether a library that the file opens at run time is there."""
+        pattern = name if ".so" in name else f"{name}.so*"
+        if not self.package.installer:
+            return any(self.prefix.glob(f"lib/{pattern}"))
+        origin = str((self.prefix / path).parent)
+        searched = [
+            each.replace("$ORIGIN", origin) for each in self.package.elves[path].search_paths
+        ]
+        searched += filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
+        if any(any(Path(folder).glob(pattern)) for folder in searched):
+            return True
+        holders = [each for each in wheels.library_folders(self.prefix) if any(each.glob(pattern))]
+        self.borrowed |= dict.fromkeys(map(str, holders))
+        return is_installed(name, self.prefix)
+
     def is_own(self, place: str | None) -> bool:
         """Wheels count on the system's libraries, and conda packages must not."""
         if place is None or self.package.installer:
@@ -206,10 +222,12 @@ def check_loading(package: Package, claims: Claims, prefix: Path, cache: Cache) 
             for path, first in libraries.items()
             for text in binder.faults(path, first)
         ]
-    for library in claims.libraries:
-        for name in library.loads:
-            if not any(prefix.glob(f"lib/{name}" if ".so" in name else f"lib/{name}.so*")):
-                faults.append(Fault(library.file, f"{library.file} loads {binder.not_found(name)}"))
+    faults += (
+        Fault(path, f"{base_name(path)} loads {binder.not_found(name)}")
+        for file, name in claims.opens_late
+        for path in package.binaries(file)
+        if not binder.can_open(path, name)
+    )
     # Where a recipe knows the wheel, it is known not to load NVIDIA's wheels by itself.
     if binder.borrowed and claims.recipes:
         folders = ":".join(binder.borrowed)
