@@ -16,8 +16,7 @@ def query(project, tmp_path):
 
 def test_generated_inputs_agree_in_their_named_sizes(query):
     asked = query(text("y = Gather(x, i)", "float[n,t] x, int64[n,t] i"))
-    asked.prepare_run(None)
-    assert [(a.dtype.name, a.shape) for a in asked.feed.values()] == [
+    assert [(a.dtype.name, a.shape) for a in asked.prepare_run(None).values()] == [
         ("float32", (1, 128)),
         ("int64", (1, 128)),
     ]
@@ -65,7 +64,7 @@ def test_work_of_another_provider_is_a_split():
 def test_a_run_without_tensorrt_fails_and_shows_the_cpus_profile(query, onnxruntime_prefix):
     asked = query(MODELS["det"])
     asked.prepare_run(None)
-    report = asked.report(prefix=onnxruntime_prefix)
+    report = asked.report(environment=onnxruntime_prefix, has_gpu=True)
     assert report.checks[-1].status == "failed" and f"has no {TENSORRT}" in report.checks[-1].detail
     cpu = report.model["gpu"]["trials"][-1]
     assert cpu["ran"][CPU]["Det"] == 1 and cpu["milliseconds"] > 0

@@ -42,6 +42,9 @@ EXAMPLES: dict[str, dict[str, str]] = {
         "verify output": "Check every package that you have built.",
         "verify /srv/channel --for fleet": "Ask what each machine gets, and whether it runs there.",
         "verify --model model.onnx": "Ask whether TensorRT runs a model whole.",
+        "verify --model model.onnx --for t4 --save-options providers.json": (
+            "Write the settings with which a program runs it on that machine."
+        ),
         "verify --prefix env --gpu": "Prove that an environment runs on this machine's GPU.",
     },
     "bump": {"bump onnxruntime-prebuilt 1.32.1": "Add a version, with its wheels' hashes."},

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,8 @@ from feedstock_gen.model.errors import InputError
 from feedstock_gen.tools.cache import Cache
 
 if TYPE_CHECKING:
+    from feedstock_gen.model.machines import Machine
+    from feedstock_gen.verify.models.query import Query
     from feedstock_gen.verify.results import Report
 
 _MOST_SHOWN_WHOLE = 2
@@ -31,6 +34,18 @@ def _print_report(report: "Report", *, is_one_of_many: bool) -> None:
         print(report.file)
     console.print_table((), [(c.status, c.name, c.explanation) for c in checks], "  ")
     print(end="\n" if checks else "")
+
+
+def _model_on(query: "Query", machine: "Machine", release: str | None) -> "Report":
+    from feedstock_gen.choose.runtime import runtime_for
+    from feedstock_gen.model.checks import Check
+    from feedstock_gen.verify.results import Report
+
+    chosen = runtime_for(query.project, machine, release)
+    if isinstance(chosen, Check):
+        return Report(str(query.file.path), (chosen,))
+    report = query.report(found=chosen[0], runtime=chosen[1])
+    return replace(report, model={**(report.model or {}), "machine": machine.name})
 
 
 def verify(
@@ -56,7 +71,7 @@ def verify(
             "--for",
             metavar="MACHINE",
             help="Ask whether it runs there, or what a channel gives it: here, a100,driver=550, "
-            "fleet. May be repeated.",
+            "fleet. With --model alone, judge for the TensorRT that it would get. May be repeated.",
         ),
     ] = None,
     model: Annotated[
@@ -73,6 +88,18 @@ def verify(
         list[str] | None,
         typer.Option(
             "--provider-option", metavar="NAME=VALUE", help="An option of the TensorRT provider."
+        ),
+    ] = None,
+    shapes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--shape", metavar="NAME=MIN:OPT:MAX", help="The range of a size of --model's inputs."
+        ),
+    ] = None,
+    save_options: Annotated[
+        Path | None,
+        typer.Option(
+            "--save-options", metavar="FILE", help="Write the provider list for --model, as JSON."
         ),
     ] = None,
     inputs: Annotated[
@@ -108,14 +135,18 @@ def verify(
         raise InputError(
             "--gpu needs an ONNX Runtime to run the model with", "Give a package, or --prefix ENV."
         )
-    if (tensorrt or provider_options) and not model:
-        raise InputError(f"{'--tensorrt' if tensorrt else '--provider-option'} needs --model")
+    for_model = {
+        "--tensorrt": tensorrt,
+        "--provider-option": provider_options,
+        "--shape": shapes,
+        "--save-options": save_options,
+    }
+    for option in (name for name, value in for_model.items() if value and not model):
+        raise InputError(f"{option} needs --model")
     if tensorrt and gpu:
         raise InputError("--tensorrt cannot go with --gpu, which runs the installed TensorRT")
-    if save_shapes and (packages or prefix):
+    if save_shapes and (packages or prefix or machine or shapes or save_options):
         raise InputError("--save-shapes goes with --model alone")
-    if machine and not (packages or prefix):
-        raise InputError("--for needs a package or --prefix ENV")
     if as_json and as_markdown:
         raise InputError("--json cannot go with --markdown")
     if inputs and not (gpu and model):
@@ -130,11 +161,12 @@ def verify(
 
     project = options.open_project(context, needs_jobs=False)
     if model and save_shapes:
-        from feedstock_gen.verify.models.prediction import Model
+        from feedstock_gen.verify.models.query import Query
 
-        Model(project, model).save_with_shapes(save_shapes)
+        Query(project, model).model().save_with_shapes(save_shapes)
         console.say(f"Wrote {save_shapes}.")
         return
+    machines = machines_named(machine or (), project.variants)
     solver = None
     if packages and not archive_only:
         solver = Solver(options.channels_of(project, channel).addresses)
@@ -145,7 +177,16 @@ def verify(
         if model:
             from feedstock_gen.verify.models.query import Query
 
-            query = Query(project, model, tensorrt, provider_options or (), reporter.step)
+            query = Query(
+                project,
+                model,
+                # For a machine, the release is one more demand on what it gets.
+                None if machines and not (packages or prefix) else tensorrt,
+                provider_options or (),
+                reporter.step,
+                shapes=shapes or (),
+                options_file=save_options,
+            )
             if gpu:
                 query.prepare_run(inputs)
         settings = driver.Settings(
@@ -158,16 +199,17 @@ def verify(
             archive_only=archive_only,
             say=reporter.step,
             install=not no_install,
-            machines=machines_named(machine or (), project.variants),
+            machines=machines,
             hashes=as_markdown or bool(job_summary),
         )
         if prefix:
             reports, left_out = driver.examine_prefix(settings, prefix)
         elif query and not packages:
-            reports = [query.report()]
+            reports = [_model_on(query, each, tensorrt) for each in machines] or [query.report()]
         else:
             reports = driver.verify_files(settings, packages or ())
 
+    saved = query.save_options(reports) if query and save_options else None
     notes = summary.left_out_lines(left_out, most=sys.maxsize if console.verbose() else 5)
     if as_json:
         console.print_json(summary.as_json(reports) | ({"left_out": left_out} if prefix else {}))
@@ -177,6 +219,8 @@ def verify(
         for report in reports:
             _print_report(report, is_one_of_many=len(reports) > _MOST_SHOWN_WHOLE)
         print(*notes, summary.tally(reports), sep="\n")
+    if saved:
+        console.say(saved)
     if job_summary:
         with open(job_summary, "a", encoding="utf-8", errors="backslashreplace") as file:
             file.write(summary.markdown(reports, notes))

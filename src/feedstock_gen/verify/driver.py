@@ -141,7 +141,8 @@ class _Run:
             found=(tensorrt.ask_installed(prefix) if prefix else None) or declared,
             runtime=package.index.version if package.index.name.startswith("onnxruntime") else None,
             inference=build.claims.shape_inference,
-            prefix=prefix if self.gpus and build in self.model_runners else None,
+            environment=prefix,
+            has_gpu=bool(self.gpus) and build in self.model_runners,
         )
 
     def fits(self, build: Build) -> Iterator[Check]:

@@ -13,6 +13,9 @@ changes:
   fp16_needs_no_option: "8.6"  # measured: before it, a Cast to float16 does
   int8_needs_no_option: "9.0"  # from here the provider takes the types from the model
   precision_options_ignored: "11.0"  # onnxruntime pull request 28611
+  round_is_a_scalar: "10.0"  # measured: before it, the parser counts a Loop's rounds in shape [1]
+  branches_may_give_sizes: "10.0"  # assumed: in 8.5 no If can compute a size
+  any_operator_in_loops: "10.0"  # assumed: see `not_in_loops`
 
 # The release in which the provider first takes each operator.
 operators:
@@ -171,6 +174,10 @@ restrictions:
     gives_wrong_numbers: true
     why: it ignores antialias
 
+# In a Loop or a Scan these fail to build, fail to run, or give wrong numbers. Conv, MaxPool, Pad and
+# Resize were measured in 8.5, and the others become the same layers.
+not_in_loops: [AveragePool, Conv, ConvTranspose, MaxPool, Pad, Resize, Upsample]
+
 # What to do about an operator that no release takes.
 advice:
   - operators: [ConvInteger, DequantizeLinear, DynamicQuantizeLinear, MatMulInteger, QLinearConv,
@@ -200,6 +207,30 @@ runtimes:
   "1.24": {opset: 24, ir: 13}
   "1.26": {opset: 26, ir: 13}
   "1.30": {opset: 26, ir: 13, tensorrt: "10.0"}
+
+# The options of the TensorRT provider, from the library in Microsoft's wheel of 1.30.0.
+options: [
+  device_id, has_user_compute_stream, user_compute_stream, trt_auxiliary_streams, trt_bf16_enable,
+  trt_build_heuristics_enable, trt_builder_optimization_level, trt_context_memory_sharing_enable,
+  trt_cuda_graph_enable, trt_detailed_build_log, trt_dla_core, trt_dla_enable,
+  trt_dump_ep_context_model, trt_dump_subgraphs, trt_engine_cache_enable, trt_engine_cache_path,
+  trt_engine_cache_prefix, trt_engine_decryption_enable, trt_engine_decryption_lib_path,
+  trt_engine_hw_compatible, trt_ep_context_embed_mode, trt_ep_context_file_path,
+  trt_external_data_bytestream, trt_external_data_bytestream_size, trt_extra_plugin_lib_paths,
+  trt_force_sequential_engine_build, trt_force_timing_cache, trt_fp16_enable,
+  trt_int8_calibration_table_name, trt_int8_enable, trt_int8_use_native_calibration_table,
+  trt_layer_norm_fp32_fallback, trt_load_user_initializer, trt_max_partition_iterations,
+  trt_max_workspace_size, trt_min_subgraph_size, trt_onnx_bytestream, trt_onnx_bytestream_size,
+  trt_onnx_model_folder_path, trt_op_types_to_exclude, trt_preview_features, trt_profile_max_shapes,
+  trt_profile_min_shapes, trt_profile_opt_shapes, trt_sparsity_enable, trt_tactic_sources,
+  trt_timing_cache_enable, trt_timing_cache_path, trt_weight_stripped_engine_enable]
+
+# The first ONNX Runtime with each of the options that `--save-options` may add.
+option_since:
+  trt_layer_norm_fp32_fallback: "1.14"
+  trt_profile_min_shapes: "1.15"
+  trt_timing_cache_enable: "1.15"
+  trt_timing_cache_path: "1.17"  # measured: before it, that cache lies in the engines' folder
 
 # ONNX Runtime has no kernel for these, so it puts their definitions in their place.
 expanded: [Bernoulli, CastLike, CenterCropPad, GroupNormalization, HardSwish, Mish,

@@ -20,13 +20,13 @@ from feedstock_gen.verify.models.shapes import (
     Unloadable,
     merged,
 )
-from feedstock_gen.verify.models.tables import Tables
 
 _NEVER_FOLDED = ("Random", "Bernoulli", "Multinomial", "Dropout", "DequantizeLinear")
+_BODIES = {"If": 2, "Loop": 1, "Scan": 1}
 
 
-class _Walk:
-    def __init__(self, inference: Inference, outer: "_Walk | None" = None) -> None:
+class Walk:
+    def __init__(self, inference: Inference, outer: "Walk | None" = None) -> None:
         self.inference, self.graph = inference, Graph()
         self.declared: dict[str, onnx.TypeProto] = {}
         self.makers: dict[str, Node] = {}
@@ -37,7 +37,32 @@ class _Walk:
         if outer:
             self.graph.types = outer.graph.types.new_child()
             self.graph.constants = outer.graph.constants.new_child()
-            self.graph.guessed = outer.graph.guessed
+            self.graph.guessed, self.graph.doubts = outer.graph.guessed, outer.graph.doubts
+
+    def within(self) -> "Walk":
+        return Walk(self.inference, self)
+
+    def declare(self, proto: onnx.GraphProto) -> None:
+        self.declared |= {value.name: value.type for value in (*proto.value_info, *proto.output)}
+
+    def keeps_branches(self, node: Node) -> bool:
+        return False
+
+    def infer(self, node: Node) -> Mapping[str, onnx.TypeProto]:
+        return self.inference.outputs_of(node, self.graph)
+
+    def body_input(self, node: Node, number: int, declared: onnx.TypeProto) -> onnx.TypeProto:
+        given = self.graph.types.get(node.input(number), onnx.TypeProto())
+        if given.HasField("sequence_type"):
+            return given
+        # ONNX lets a Loop change the shapes that it carries, so only a Scan hands them on.
+        dims = self.graph.dims(node.input(number)) if node.operator == "Scan" else None
+        scanned = node.attribute("num_scan_inputs") or 0
+        if dims and (place := number + scanned - len(node.proto.input)) >= 0:
+            axis = (node.attribute("scan_input_axes") or [0] * scanned)[place] % len(dims)
+            dims = dims[:axis] + dims[axis + 1 :]
+        found = helper.make_tensor_type_proto(given.tensor_type.elem_type, dims)
+        return merged(declared, found if given.ByteSize() else None)
 
     def add_constant(self, name: str, tensor: onnx.TensorProto) -> None:
         is_kept = tensor.data_location != onnx.TensorProto.EXTERNAL
@@ -133,15 +158,9 @@ class _Walk:
             node.proto.input[1] = node.reads[1] = name
 
     def walk_body(self, node: Node, body: onnx.GraphProto) -> Graph:
-        inner = _Walk(self.inference, self)
+        inner = self.within()
         for number, value in enumerate(body.input):
-            given = self.graph.types.get(node.input(number), onnx.TypeProto())
-            element = helper.make_tensor_type_proto(given.tensor_type.elem_type, None)
-            inner.graph.types[value.name] = merged(
-                value.type, element if given.ByteSize() else None
-            )
-            if given.HasField("sequence_type"):
-                inner.graph.types[value.name] = given
+            inner.graph.types[value.name] = self.body_input(node, number, value.type)
         return inner.run(body)
 
     def take_branch(self, node: Node, condition: bool) -> None:
@@ -157,10 +176,13 @@ class _Walk:
         node = Node(proto, [self.aliases.get(name, name) for name in names_read(proto)])
         for name in (name for name in node.reads if name not in graph.types):
             raise Unloadable(f"its {node.operator} node reads {name}, which nothing makes")
+        if len(bodies_of(proto)) != _BODIES.get(node.operator, len(bodies_of(proto))):
+            raise Unloadable(f"its {node.label} lacks a body")
         if not node.outputs:
             raise Unloadable(f"one of its {node.operator} nodes has no output")
         self.read.update(node.reads)
-        if node.operator == "If" and (condition := graph.value(node.input(0))) is not None:
+        may_fold = node.operator == "If" and not self.keeps_branches(node)
+        if may_fold and (condition := graph.value(node.input(0))) is not None:
             return self.take_branch(node, bool(condition.all()))
         if node.operator == "Reshape":
             self.fix_target(node)
@@ -168,7 +190,7 @@ class _Walk:
         # Inference of a body needs the types under the names that the body uses.
         for name in set(names_read(proto)).intersection(self.aliases):
             node.reads.append(name)
-        inferred = self.inference.outputs_of(node, graph)
+        inferred = self.infer(node)
         node.reads = [name for name in node.reads if name not in self.aliases]
         self.store_types(node, inferred)
         if self.fold(node):
@@ -186,11 +208,11 @@ class _Walk:
             declared, found = self.declared.get(name), inferred.get(name)
             elements = {each.tensor_type.elem_type for each in (declared, found) if each} - {0}
             if len(elements) > 1 and name not in self.graph.guessed:
-                raise Unloadable(f"{name} is declared with another type than {node.operator} gives")
+                self.graph.doubt(node, f"{name} is declared with another type than it gives")
             self.graph.types[name] = merged(declared, found)
 
     def visit_all(self, proto: onnx.GraphProto) -> None:
-        self.declared |= {value.name: value.type for value in (*proto.value_info, *proto.output)}
+        self.declare(proto)
         for tensor in proto.initializer:
             self.add_constant(tensor.name, tensor)
         for sparse in proto.sparse_initializer:
@@ -224,9 +246,9 @@ class _Walk:
         return graph
 
 
-def as_loaded(model: onnx.ModelProto, tables: Tables) -> Graph:
+def as_loaded(model: onnx.ModelProto, inference: Inference) -> Graph:
     """Raises Unloadable for a model that ONNX Runtime would not load."""
-    walk = _Walk(Inference(model, tables))
+    walk = Walk(inference)
     walk.graph.types.update({value.name: value.type for value in model.graph.input})
     if model.ir_version >= 4:
         walk.overridable.update(value.name for value in model.graph.input)

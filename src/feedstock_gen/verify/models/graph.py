@@ -4,13 +4,25 @@ import heapq
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import onnx
 
 from feedstock_gen.verify.models.reading import bodies_of, type_name
 
 Dims = tuple[int | str | None, ...]
+# Exporters give this trip count, or a larger one, to a loop that has none.
+ENDLESS = 2**31 - 1
+# The inputs whose values give an output its sizes.
+_SIZE_INPUTS = {
+    "ConstantOfShape": (0,),
+    "Range": (0, 1, 2),
+    "Resize": (2, 3),
+    "Slice": (1, 2, 4),
+    **dict.fromkeys(("Expand", "Pad", "Reshape", "Split", "Tile", "TopK"), (1,)),
+}
 
 
 def operator_name(node: onnx.NodeProto) -> str:
@@ -54,6 +66,16 @@ class Node:
     def outputs(self) -> list[str]:
         return [name for name in self.proto.output if name]
 
+    @property
+    def label(self) -> str:
+        return f"{self.operator} node {self.proto.name or ', '.join(self.outputs)}"
+
+    @property
+    def gathered(self) -> list[str]:
+        """The outputs in which a Loop stacks a value of each round."""
+        carried = len(self.proto.input) - 2
+        return list(filter(None, self.proto.output[carried:])) if self.operator == "Loop" else []
+
     def input(self, number: int) -> str:
         """Returns the name of an input, which is empty if the node leaves it out."""
         return str(self.proto.input[number]) if number < len(self.proto.input) else ""
@@ -73,13 +95,27 @@ class Graph:
     """The value is None for one that is large, or that could not be computed here."""
     guessed: set[str] = field(default_factory=set)
     """Tensors whose shapes ONNX Runtime works out by rules of its own, which we do not have."""
+    doubts: dict[str, str] = field(default_factory=dict)
+    """What ONNX's checker has against a node, by the node's first output."""
+
+    def doubt(self, node: Node, cause: str) -> None:
+        self.doubts.setdefault(node.outputs[0], f"its {node.label} is unsound: {cause}")
+        self.guessed.update(node.outputs)
 
     def dims(self, name: str) -> Dims | None:
         return dims_of(self.types.get(name))
 
-    def is_static(self, name: str) -> bool:
+    def sizes(self, name: str) -> tuple[int, ...] | None:
+        """Returns a shape if all its sizes are numbers."""
         dims = self.dims(name)
-        return dims is not None and all(isinstance(size, int) for size in dims)
+        numbers = tuple(size for size in dims or () if isinstance(size, int))
+        return numbers if numbers == dims else None
+
+    def is_static(self, name: str) -> bool:
+        return self.sizes(name) is not None
+
+    def lacks_rank(self, name: str) -> bool:
+        return self.types[name].HasField("tensor_type") and self.dims(name) is None
 
     def element_type(self, name: str) -> str | None:
         """Names a value's type in lower case, or its kind if it is no tensor."""
@@ -95,11 +131,35 @@ class Graph:
         tensor = self.constants.get(name)
         return None if tensor is None else onnx.numpy_helper.to_array(tensor)
 
+    def rounds_of(self, loop: Node) -> int | None:
+        """Returns a Loop's trip count, or None if it is computed."""
+        count = self.value(loop.input(0)) if loop.input(0) else ENDLESS
+        return None if count is None else int(np.min(count, initial=ENDLESS))
+
     def with_bodies(self) -> Iterator["Graph"]:
         yield self
         for node in self.nodes:
             for body in node.bodies:
                 yield from body.with_bodies()
+
+    def all_nodes(self) -> Iterator[Node]:
+        return (node for graph in self.with_bodies() for node in graph.nodes)
+
+    @cached_property
+    def deciding_sizes(self) -> dict[str, Node]:
+        """The tensors whose values, and not their shapes, decide the sizes of a node's output."""
+        found: dict[str, Node] = {}
+        for node in reversed(self.nodes):
+            user = next((found[name] for name in node.outputs if name in found), None)
+            if user and node.operator not in ("Shape", "Size"):
+                found |= dict.fromkeys(node.reads, user)
+            for body in node.bodies:
+                found |= {
+                    name: by for name, by in body.deciding_sizes.items() if name in node.reads
+                }
+            places = (0,) if node.gathered else _SIZE_INPUTS.get(node.operator, ())
+            found |= dict.fromkeys(map(node.input, places), node)
+        return {name: user for name, user in found.items() if name and name not in self.constants}
 
 
 def _producers(nodes: Sequence[Node]) -> list[set[int]]:

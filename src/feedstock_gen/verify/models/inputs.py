@@ -1,4 +1,4 @@
-"""The inputs that a model is run on, and the profiles for those with dynamic sizes."""
+"""The inputs that a model is run on."""
 
 import zipfile
 from pathlib import Path
@@ -8,47 +8,9 @@ import numpy as np
 import onnx
 
 from feedstock_gen.model.errors import InputError
-from feedstock_gen.verify.models.graph import Dims, Graph
+from feedstock_gen.verify.models.graph import Graph
+from feedstock_gen.verify.models.tracing import Shapes
 from feedstock_gen.verify.results import listing, printable
-
-_LARGEST_BATCH = 8
-_IMAGE_SIDE, _IMAGE_CHANNELS, _SEQUENCE_LENGTH = 224, 3, 128
-
-
-def sample_shapes(graph: Graph, batch: int = 1) -> dict[str, tuple[int, ...]]:
-    """Returns a shape for each input. Dynamic sizes with one name get one value."""
-    named: dict[str, int] = {}
-
-    def size_of(dims: Dims, axis: int) -> int:
-        size = dims[axis]
-        if isinstance(size, int):
-            return size
-        if axis == 0:
-            usual = batch if len(dims) > 1 else 1
-        elif len(dims) == 4:
-            usual = _IMAGE_CHANNELS if axis == 1 else _IMAGE_SIDE
-        else:
-            usual = _SEQUENCE_LENGTH
-        return named.setdefault(size, usual) if size else usual
-
-    shaped = ((name, graph.dims(name)) for name in graph.inputs)
-    return {
-        name: tuple(size_of(dims, axis) for axis in range(len(dims)))
-        for name, dims in shaped
-        if dims is not None
-    }
-
-
-def example_profiles(graph: Graph) -> dict[str, str]:
-    """Returns the three profile options, which must each name every dynamic input."""
-    profiles = {}
-    for key, batch in (("min", 1), ("opt", 1), ("max", _LARGEST_BATCH)):
-        profiles[f"trt_profile_{key}_shapes"] = ",".join(
-            f"{name}:{'x'.join(map(str, shape))}"
-            for name, shape in sample_shapes(graph, batch).items()
-            if not graph.is_static(name)
-        )
-    return profiles if all(profiles.values()) else {}
 
 
 def _numpy_type(graph: Graph, name: str) -> "np.dtype[Any]":
@@ -62,9 +24,9 @@ def _numpy_type(graph: Graph, name: str) -> "np.dtype[Any]":
     return kind
 
 
-def generated(graph: Graph) -> dict[str, Any]:
+def generated(graph: Graph, shapes: Shapes) -> dict[str, Any]:
     """Makes up inputs. Whole numbers are 0 or 1, which suit token ids, masks and indices."""
-    random, shapes, feed = np.random.default_rng(0), sample_shapes(graph), {}
+    random, feed = np.random.default_rng(0), {}
     for name in graph.inputs:
         kind = _numpy_type(graph, name)
         if name not in shapes:

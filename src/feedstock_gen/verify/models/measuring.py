@@ -14,11 +14,11 @@ import numpy as np
 from feedstock_gen.model.checks import Check, Status, counted
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.verify import gpu
-from feedstock_gen.verify.models.prediction import FP16, Model, Prediction
+from feedstock_gen.verify.models.prediction import FP16, Model, Prediction, is_on
+from feedstock_gen.verify.models.settings import CPU, CUDA, TENSORRT, Settings
 from feedstock_gen.verify.results import listing, printable, shortened
 
 NAME = "model on gpu"
-CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Tensorrt"))
 # As a share of the largest output. Rounding in TF32 or int8 stays below it, and a wrong kernel not.
 _MOST_DIFFERENCE = 0.05
 _TIMEOUT_SECONDS = 3600
@@ -31,6 +31,8 @@ class Trial:
     ran: dict[str, dict[str, int]] = field(default_factory=dict)
     """The operators that each provider ran, with their counts."""
     milliseconds: float | None = None
+    start_seconds: float | None = None
+    """From the making of the session to its first result."""
     difference: float | None = None
     """The largest difference from the CPU's output. None where the two cannot be compared."""
     is_wrong: bool = False
@@ -121,6 +123,7 @@ class _Bench:
         said: dict[str, Any] = json.loads(answer.read_bytes()) if answer.exists() else {}
         if "ran" in said:
             trial.ran, trial.milliseconds = said["ran"], said["milliseconds"]
+            trial.start_seconds = said["start_seconds"]
             if name != "CPU":
                 trial.compare(outputs, self.folder / "CPU.npz")
         elif "absent" in said:
@@ -134,9 +137,8 @@ def _conclusion(found: Prediction, trials: list[Trial]) -> tuple[Status, list[st
     first, *others, cuda, _ = trials
     if first.skipped:
         return "failed", [first.skipped]
-    predicted = "whole" if found.is_whole_with_options else found.verdict
-    if predicted == "refused" and all(each.kind == "option" for each in found.refusals):
-        predicted = "split"
+    predicted = "split" if found.loads_with_options else "refused"
+    predicted = "whole" if found.is_whole_with_options else predicted
     # A model that gives wrong numbers counts as refused.
     agrees = predicted == ("refused" if first.is_wrong else first.verdict)
     agreement = "as predicted" if agrees else f"the prediction was {predicted}"
@@ -151,15 +153,18 @@ def _conclusion(found: Prediction, trials: list[Trial]) -> tuple[Status, list[st
     return "warning" if any(t.is_wrong or t.error for t in trials) else "passed", lines
 
 
+def _starts(first: Trial, cached: Trial) -> tuple[bool, str]:
+    """Tells whether the second start, from the caches, was sound, and says how long each took."""
+    if cached.start_seconds is None or cached.is_wrong or cached.verdict != first.verdict:
+        return False, f"the start from the caches failed: {shortened(cached.row(), 300)}"
+    return True, f"first start {first.start_seconds:.1f} s, cached {cached.start_seconds:.1f} s"
+
+
 def measure(
-    model: Model,
-    found: Prediction,
-    feed: Mapping[str, Any],
-    prefix: Path,
-    say: Callable[[str], None],
+    settings: Settings, feed: Mapping[str, Any], prefix: Path, say: Callable[[str], None]
 ) -> tuple[Check, dict[str, Any]]:
     """Returns the check, and all that was measured for `--json`."""
-    options = dict.fromkeys(found.needed_options, "True") | model.options
+    model, options = settings.model, settings.options()
     every = [TENSORRT, CUDA, CPU]
     with tempfile.TemporaryDirectory() as folder:
         bench = _Bench(model, prefix, Path(folder), list(feed), say)
@@ -171,25 +176,30 @@ def measure(
                 f"it does not run on the CPU either: {shortened(cpu.error or '', 400)}"
             )
             return Check(NAME, "failed", printable(detail)), {"trials": [asdict(cpu)]}
-        trials = []
-        if FP16 not in options:
-            trials.append(bench.run("TensorRT fp32", every, options))
-        if trials and found.parser.is_from(model.tables.changes.precision_options_ignored):
+        first = bench.run(f"TensorRT fp{16 if is_on(options.get(FP16)) else 32}", every, options)
+        cached = bench.run("its caches", every, options) if first.engines else None
+        trials = [first]
+        if FP16 not in options and settings.ignores_precision:
             trials.append(Trial("TensorRT fp16", skipped=f"this release ignores {FP16}"))
-        else:
-            trials.append(bench.run("TensorRT fp16", every, options | {FP16: "True"}))
+        elif FP16 not in options:
+            trials.append(bench.run("TensorRT fp16", every, settings.options(**{FP16: "True"})))
         trials += [bench.run("CUDA", [CUDA, CPU], {}), cpu]
 
-    status, lines = _conclusion(found, trials)
+    status, lines = _conclusion(settings.found, trials)
+    if cached:
+        is_sound, line = _starts(first, cached)
+        status = status if is_sound else "failed"
+        lines.append(line)
     shapes = {name: list(array.shape) for name, array in feed.items()}
     given = listing((f"{shortened(name)} {shape}" for name, shape in shapes.items()), most=3)
     lines += [f"{'':<15}median ms  from the CPU what ran", *(trial.row() for trial in trials)]
-    lines.append(f"inputs: {given}" + "".join(f"; {k}={shortened(v)}" for k, v in options.items()))
-    first = trials[0]
+    lines.append(f"inputs: {given}")
     return Check(NAME, status, printable("\n".join(lines))), {
         "verdict": None if first.skipped else first.verdict,
         "engines": first.engines,
         "outside": dict(first.outside),
         "inputs": shapes,
+        "first_start_seconds": first.start_seconds,
+        "cached_start_seconds": cached and cached.start_seconds,
         "trials": [asdict(trial) for trial in trials],
     }

@@ -5,14 +5,18 @@ and the first node that it cannot import. Each run of nodes between the marks is
 own, and only then does the provider demand a shape for every input of the run.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import ChainMap
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from feedstock_gen.verify.facts import at_least
 from feedstock_gen.verify.models.graph import Graph, Node, in_depth_first_order, in_file_order
 from feedstock_gen.verify.models.operators import QUANTIZERS, Parser
+from feedstock_gen.verify.models.shapes import Inference
 
+_FIRST_RUNTIME_TO_SEE_OUTER_VALUES = "1.17"
+_FIRST_RUNTIME_TO_CUT_AT_BODIES = "1.21"
 _FIRST_RUNTIME_IN_FILE_ORDER = "1.18"
 
 
@@ -28,6 +32,8 @@ class Partition:
     """The tensors at a cut whose shapes only ONNX Runtime's own rules can tell."""
     inner_uint8: dict[str, None] = field(default_factory=dict)
     """The uint8 tensors that the parser lets through and the builder then refuses."""
+    unseen: dict[str, None] = field(default_factory=dict)
+    """The values from around a body that this ONNX Runtime fails to find."""
     has_float_engine: bool = False
     """It has several engines, of which one has no QuantizeLinear or DequantizeLinear."""
 
@@ -38,11 +44,15 @@ class Partition:
         self.shapeless |= other.shapeless
         self.uncertain |= other.uncertain
         self.inner_uint8 |= other.inner_uint8
+        self.unseen |= other.unseen
 
 
 class _Cutter:
-    def __init__(self, graph: Graph, parser: Parser, runtime: str) -> None:
-        self.graph, self.parser, self.runtime = graph, parser, runtime
+    def __init__(self, graph: Graph, parser: Parser, runtime: str, inference: Inference) -> None:
+        self.graph, self.parser, self.runtime, self.inference = graph, parser, runtime, inference
+        self.in_need_of_ranks: set[Node] = set()
+        looped = (name for node in graph.nodes if node.operator == "Loop" for name in node.outputs)
+        self.sized_by_loops = {graph.deciding_sizes.get(name) for name in looped}
         self.result = Partition()
         self.pieces: list[list[Node]] = []
 
@@ -57,6 +67,10 @@ class _Cutter:
     def refusal(self, node: Node, read_in_run: set[str]) -> str | None:
         if reason := self.parser.refuses(node, self.graph):
             return reason
+        if node in self.in_need_of_ranks:
+            return "its input has no shape"
+        if node in self.sized_by_loops:
+            return "a Loop computes its sizes"
         # The parser widens uint8 weights, so what is taken from them is no uint8 to it.
         if node.operator in QUANTIZERS or node.input(0) in self.graph.constants:
             return None
@@ -72,6 +86,7 @@ class _Cutter:
         """Cuts the nodes that the provider gives to the parser at once."""
         is_whole, is_first_try = True, True
         entering: list[str] = []
+        self.in_need_of_ranks.update(self.inference.in_need_of_ranks(nodes, self.graph))
         read_anywhere = {name for node in nodes for name in node.reads}
         for reason, group in groupby(nodes, self.parser.lacks_operator):
             run = list(group)
@@ -122,24 +137,59 @@ class _Cutter:
                 has_left.update(node.outputs)
         return min(count, 1)
 
-    def run(self) -> Partition:
-        nodes, result = self.ordered(), self.result
-        # Bodies are cut first. One that TensorRT cannot take whole keeps its node outside.
-        kept_out = set()
-        for node in (node for node in nodes if node.bodies):
-            parts = [partition(body, self.parser, self.runtime) for body in node.bodies]
-            if any(part.outside for part in parts) or self.parser.refuses(node, self.graph):
-                kept_out.add(node)
-            for part in parts:
-                part.engines *= node in kept_out
-                result.add(part)
-        for is_kept_out, group in groupby(nodes, kept_out.__contains__):
-            if is_kept_out:
-                result.outside += [(node, "TensorRT cannot take its body") for node in group]
-            else:
-                self.cut(list(group))
+    def cut_bodies(self, node: Node) -> bool:
+        """Cuts a node's bodies, and tells whether they keep it outside.
+
+        The parser first gets each body alone, to which the constants around it are inputs.
+        """
+        alone = (replace(body, constants=ChainMap(body.constants.maps[0])) for body in node.bodies)
+        parts = [_Cutter(body, self.parser, self.runtime, self.inference).run() for body in alone]
+        is_whole = all(part.inside and not part.outside for part in parts)
+        is_kept_out = not is_whole or bool(self.parser.refuses(node, self.graph))
+        for part in parts:
+            part.engines *= is_kept_out
+            self.result.add(part)
+        return is_kept_out
+
+    def drop_pieces_around(self, node: Node) -> None:
+        """A piece that both feeds a node outside and reads from it can be no engine."""
+        for piece in self.pieces:
+            made = {name for each in piece for name in each.outputs}
+            read = {name for each in piece for name in each.reads}
+            if made.intersection(node.reads) and read.intersection(node.outputs):
+                why = f"it lies on both sides of a {node.operator} that is outside"
+                self.result.outside += [(each, why) for each in piece]
+                piece.clear()
+
+    def note_unseen(self, given: Container[str]) -> None:
+        """Notes what only a body reads, which older releases forget to hand to the parser."""
+        for piece in (piece for piece in self.pieces if len(piece) > 1):
+            seen = {name for node in piece for name in (*node.proto.input, *node.outputs)}
+            self.result.unseen |= {
+                name: None
+                for node in piece
+                for name in node.reads
+                if not (name in seen or name in given or name in self.graph.constants)
+            }
+
+    def run(self, *, is_main: bool = False) -> Partition:
+        nodes, result, graph = self.ordered(), self.result, self.graph
+        kept_out = [node for node in nodes if node.bodies and self.cut_bodies(node)]
+        result.outside += [(node, "TensorRT cannot take its body") for node in kept_out]
+        if at_least(self.runtime, _FIRST_RUNTIME_TO_CUT_AT_BODIES):
+            for is_kept_out, group in groupby(nodes, kept_out.__contains__):
+                self.cut([] if is_kept_out else list(group))
+        else:
+            self.cut([node for node in nodes if node not in kept_out])
+        if not at_least(self.runtime, _FIRST_RUNTIME_TO_SEE_OUTER_VALUES):
+            self.note_unseen(graph.inputs if is_main else ())
+        for node in kept_out:
+            self.drop_pieces_around(node)
         inside = [node for piece in self.pieces for node in piece]
-        result.inside += [(node, self.graph) for node in inside]
+        read = {name for node in inside for name in node.reads}
+        entering = (name for node in kept_out for name in node.outputs if name in read)
+        self.demand_shapes(list(filter(graph.lacks_rank, entering)))
+        result.inside += [(node, graph) for node in inside]
         engines = self.count_engines(nodes, set(inside))
         result.engines += engines
         result.has_float_engine = engines > 1 and any(
@@ -149,6 +199,6 @@ class _Cutter:
         return result
 
 
-def partition(graph: Graph, parser: Parser, runtime: str) -> Partition:
+def partition(graph: Graph, parser: Parser, runtime: str, inference: Inference) -> Partition:
     """Cuts the graph as ONNX Runtime does, whose version is `runtime`."""
-    return _Cutter(graph, parser, runtime).run()
+    return _Cutter(graph, parser, runtime, inference).run(is_main=True)

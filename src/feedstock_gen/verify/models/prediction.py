@@ -11,12 +11,14 @@ from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.verify.facts import at_least, in_order
 from feedstock_gen.verify.models import naming
+from feedstock_gen.verify.models.flow import Flow
 from feedstock_gen.verify.models.folding import as_loaded
 from feedstock_gen.verify.models.graph import Graph
+from feedstock_gen.verify.models.loading import load
 from feedstock_gen.verify.models.operators import QUANTIZERS, Parser
 from feedstock_gen.verify.models.partition import Partition, partition
-from feedstock_gen.verify.models.reading import read_model
-from feedstock_gen.verify.models.shapes import Unloadable
+from feedstock_gen.verify.models.reading import ModelFile
+from feedstock_gen.verify.models.sizes import Sizes, Span
 from feedstock_gen.verify.models.tables import Tables
 from feedstock_gen.verify.results import listing, printable, shortened
 from feedstock_gen.verify.tensorrt import DataTypes, TensorRT
@@ -24,6 +26,7 @@ from feedstock_gen.verify.tensorrt import DataTypes, TensorRT
 Verdict = Literal["whole", "split", "refused"]
 FP16, INT8 = "trt_fp16_enable", "trt_int8_enable"
 _FIRST_RUNTIME_TO_EXPAND = "1.17"
+_FIRST_RUNTIME_TO_CHECK_LINKS = "1.24"
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,12 @@ class Prediction:
         return "refused" if self.refusals else "split" if self.cut.outside else "whole"
 
     @property
+    def loads_with_options(self) -> bool:
+        return all(each.kind == "option" for each in self.refusals)
+
+    @property
     def is_whole_with_options(self) -> bool:
-        return not self.cut.outside and all(each.kind == "option" for each in self.refusals)
+        return not self.cut.outside and self.loads_with_options
 
 
 def few(names: "Mapping[str, None] | list[str]") -> str:
@@ -100,49 +107,76 @@ def _build_refusals(found: Prediction) -> Iterator[Refusal]:
 
 
 class Model:
-    """A model's file, and the provider options that its user will give."""
+    """A model's file as an ONNX Runtime loads it, and what its user will give the provider."""
 
     def __init__(
-        self, project: Project, path: Path, options: Mapping[str, str] | None = None
+        self,
+        project: Project,
+        file: ModelFile,
+        tables: Tables,
+        prefix: Path | None = None,
+        *,
+        options: Mapping[str, str] | None = None,
+        spans: Mapping[str, Span] | None = None,
+        is_deployed: bool = False,
     ) -> None:
-        self.path, self.options = path, dict(options or {})
-        self.tables, self.types = Tables.load(project.root), DataTypes(project)
-        self.file = read_model(path)
-        self.graph: Graph | None = None
-        self.faults = [
-            Refusal("load", fault, "put the model's whole weight files into its folder")
-            for fault in self.file.weight_faults
-        ]
-        try:
-            self.graph = as_loaded(self.file.proto, self.tables)
-        except Unloadable as error:
-            self.faults.append(Refusal("load", shortened(error.cause, 300), error.remedy))
+        """`is_deployed` says that the user's program will get the options that we add."""
+        self.file, self.path, self.tables, self.types = file, file.path, tables, DataTypes(project)
+        self.options, self.spans, self.is_deployed = dict(options or {}), spans or {}, is_deployed
+        self.loaded = load(file, tables, prefix)
+        self.graph = self.loaded.graph
 
-    def _too_new(self, runtime: str) -> Iterator[Refusal]:
-        proto, limits = self.file.proto, self.tables.limits_of(runtime)
-        opsets = [each.version for each in proto.opset_import if each.domain in ("", "ai.onnx")]
-        if (opset := max(opsets, default=0)) > limits.opset:
-            cause = f"ONNX Runtime {runtime} loads opsets up to {limits.opset}, and it has {opset}"
-            yield Refusal("load", cause, f"export it with opset {limits.opset} or lower")
-        if not 3 <= proto.ir_version <= limits.ir:
-            cause = f"ONNX Runtime {runtime} does not load IR version {proto.ir_version}"
-            yield Refusal("load", cause, f"save it with ir_version={limits.ir}")
+    @cached_property
+    def sizes(self) -> Sizes:
+        sizes = Sizes(self.loaded, self.graph or Graph(), self.spans if self.graph else {})
+        sizes.narrow()
+        return sizes
+
+    @cached_property
+    def _flow(self) -> Flow:
+        return Flow(self.sizes)
+
+    def _load_faults(self, runtime: str) -> Iterator[tuple[str, str]]:
+        answer, fault = self.loaded.answer, self.loaded.fault
+        whole_files = "put the model's whole weight files into its folder"
+        known = [(cause, whole_files) for cause in self.file.weight_faults]
+        # The ONNX Runtime that will run it has the last word on what it loads.
+        if not (answer and answer.is_own and not answer.error):
+            known += self.tables.too_new(self.file.proto, runtime)
+            if at_least(runtime, _FIRST_RUNTIME_TO_CHECK_LINKS):
+                known += [
+                    (f"its weight file {file.name} is a link to another folder", whole_files)
+                    for file in self.file.linked_away
+                ]
+        if fault:
+            known.append((shortened(fault.cause, 300), fault.remedy))
+        if answer and answer.error and answer.speaks_for(runtime) and not known:
+            cause = f"{answer} does not load it: {shortened(answer.error, 300)}"
+            known.append((cause, "export the model again"))
+        yield from known
+
+    def _flow_refusals(self, found: Prediction) -> Iterator[Refusal]:
+        if found.cut.unseen:
+            cause = (
+                f"ONNX Runtime {found.runtime} loses {few(found.cut.unseen)}, which a body reads"
+            )
+            yield Refusal("operators", cause, "use a newer ONNX Runtime")
+        for node, graph in (each for each in found.cut.inside if each[0].bodies):
+            for fault in self._flow.faults(node, graph, found.parser):
+                cause = f"its {shortened(node.label)} {fault.cause}"
+                yield Refusal("operators", cause, fault.remedy, node.operator)
 
     def predict(self, tensorrt: TensorRT, runtime: str | None = None) -> Prediction:
         parser = Parser(self.tables, self.types, tensorrt)
         runtime = runtime or self.tables.runtime_for(tensorrt.version)
-        found = Prediction(parser, runtime, refusals=[*self._too_new(runtime), *self.faults])
+        faults = [Refusal("load", *each) for each in self._load_faults(runtime)]
+        found = Prediction(parser, runtime, refusals=faults)
         if (graph := self.graph) is None:
             return found
-        cut = found.cut = partition(graph, parser, runtime)
+        cut = found.cut = partition(graph, parser, runtime, self.loaded.inference)
 
         read = {name for node in graph.nodes for name in node.reads}
-        if bare := [
-            name
-            for name in graph.inputs
-            if name in read and graph.types[name].HasField("tensor_type")
-            if graph.dims(name) is None
-        ]:
+        if bare := [name for name in graph.inputs if name in read and graph.lacks_rank(name)]:
             cause = f"the input {few(bare)} has no shape, on which TensorRT gives wrong numbers"
             remedy = f"declare the shape of the input {few(bare)}; its sizes may be names"
             found.refusals.append(Refusal("shapes", cause, remedy))
@@ -158,9 +192,9 @@ class Model:
         if INT8 in found.precisions and not parser.is_from(changes.int8_needs_no_option):
             needed.append(INT8)
         found.needed_options = tuple(needed)
-        found.refusals += _build_refusals(found)
+        found.refusals += [*_build_refusals(found), *dict.fromkeys(self._flow_refusals(found))]
         for option in found.needed_options:
-            if not is_on(self.options.get(option)):
+            if not is_on(self.options.get(option, str(self.is_deployed))):
                 remedy = (
                     f"give the provider {option}=True, and tell verify so with "
                     f"--provider-option {option}=True"
@@ -176,7 +210,7 @@ class Model:
 
     def first_whole(self, after: str | None = None) -> str | None:
         """Returns the first release that takes the model whole, given the options that it needs."""
-        for release in self._releases if not self.faults else ():
+        for release in self._releases if self.graph else ():
             is_later = not (after and at_least(after, release))
             if is_later and self.predict(TensorRT(release, "")).is_whole_with_options:
                 return release
@@ -186,15 +220,14 @@ class Model:
         """Tells whether the model that `--save-shapes` writes has a shape at each cut."""
         if self.graph is None:
             return False
-        trial = deepcopy(self.file.proto)
+        trial, inference = deepcopy(self.loaded.proto), self.loaded.inference
         naming.declare(trial, naming.named_shapes(trial, self.graph))
-        try:
-            graph = as_loaded(trial, self.tables)
-        except Unloadable:
-            return False
-        return not partition(graph, found.parser, found.runtime).shapeless
+        graph = as_loaded(trial, inference)
+        return not partition(graph, found.parser, found.runtime, inference).shapeless
 
     def save_with_shapes(self, target: Path) -> None:
         if self.graph is None:
-            raise InputError(printable(f"{self.path} does not load: {self.faults[-1].cause}"))
-        naming.save_with_shapes(self.path, naming.named_shapes(self.file.proto, self.graph), target)
+            raise InputError(printable(f"{self.path} does not load: {self.loaded.fault}"))
+        naming.save_with_shapes(
+            self.path, naming.named_shapes(self.loaded.proto, self.graph), target
+        )

@@ -1,5 +1,6 @@
 """What `--model` and the options that go with it ask for."""
 
+import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,23 +9,16 @@ from feedstock_gen.feedstock.project import Project
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.promises import ShapeInference
+from feedstock_gen.tools.writing import write_file
 from feedstock_gen.verify import tensorrt
 from feedstock_gen.verify.models import inputs, measuring
 from feedstock_gen.verify.models.prediction import Model
+from feedstock_gen.verify.models.reading import read_model
 from feedstock_gen.verify.models.report import Assessment
+from feedstock_gen.verify.models.settings import parse_options
+from feedstock_gen.verify.models.sizes import PROFILE_OPTIONS, parse_spans
+from feedstock_gen.verify.models.tables import Tables
 from feedstock_gen.verify.results import Report
-
-
-def _provider_options(typed: Iterable[str]) -> dict[str, str]:
-    options = {}
-    for text in typed:
-        name, _, value = text.partition("=")
-        if not (name.startswith("trt_") and value):
-            raise InputError(
-                f"--provider-option {text!r}: expected trt_NAME=VALUE, as in trt_int8_enable=True"
-            )
-        options[name] = value.capitalize() if value.lower() in ("true", "false") else value
-    return options
 
 
 class Query:
@@ -35,19 +29,55 @@ class Query:
         release: str | None = None,
         options: Iterable[str] = (),
         say: Callable[[str], None] = lambda _: None,
+        *,
+        shapes: Iterable[str] = (),
+        options_file: Path | None = None,
     ) -> None:
-        self.model, self.say = Model(project, path, _provider_options(options)), say
-        tables = self.model.tables
+        self.project, self.say, self.options_file = project, say, options_file
+        tables = self.tables = Tables.load(project.root)
+        self.options, self.spans = parse_options(options, tables.options), parse_spans(shapes)
+        if self.spans and self.options.keys() & set(PROFILE_OPTIONS):
+            raise InputError("--shape cannot go with profiles in --provider-option; give one")
         self.tensorrt = tensorrt.named(project, release, tables.oldest, tables.newest)
         self.is_pinned = release is not None
+        self.file = read_model(path)
+        if options_file and options_file.exists():
+            if options_file.is_dir():
+                raise InputError(f"--save-options: {options_file} is a folder", "Name a file.")
+            if any(map(options_file.samefile, (path, *self.file.weight_files))):
+                raise InputError(f"--save-options: {options_file} is the model", "Name a new file.")
         self.runs = False
-        self.feed: dict[str, Any] = {}
+        self.inputs_file: Path | None = None
+        self._models: dict[Path | None, Model] = {}
 
-    def prepare_run(self, file: Path | None) -> None:
+    def model(self, environment: Path | None = None) -> Model:
+        """Returns the model as the ONNX Runtime of `environment` loads it, if that has one."""
+        if environment not in self._models:
+            self.say(f"loading {self.file.path.name}")
+            self._models[environment] = Model(
+                self.project,
+                self.file,
+                self.tables,
+                environment,
+                options=self.options,
+                spans=self.spans,
+                is_deployed=self.options_file is not None,
+            )
+        return self._models[environment]
+
+    def feed(self, model: Model) -> dict[str, Any]:
+        if not (model.graph and self.runs):
+            return {}
+        if not self.inputs_file:
+            return inputs.generated(model.graph, model.sizes.usual)
+        feed = inputs.from_file(model.graph, self.inputs_file)
+        model.sizes.cover({name: array.shape for name, array in feed.items()})
+        return feed
+
+    def prepare_run(self, file: Path | None) -> dict[str, Any]:
         """Reads the inputs, so that a fault comes to light before an environment is made."""
-        self.runs = True
-        if graph := self.model.graph:
-            self.feed = inputs.from_file(graph, file) if file else inputs.generated(graph)
+        self.runs, self.inputs_file = True, file
+        return self.feed(self.model())
 
     def report(
         self,
@@ -55,24 +85,44 @@ class Query:
         found: tensorrt.TensorRT | None = None,
         runtime: str | None = None,
         inference: ShapeInference | None = None,
-        prefix: Path | None = None,
+        environment: Path | None = None,
+        has_gpu: bool = False,
     ) -> Report:
         """Judges the model. `found` and `runtime` are a package's TensorRT and ONNX Runtime.
 
-        `prefix` is an environment in which the model can run on a GPU.
+        `environment` is where that package is installed.
         """
-        release = self.tensorrt if self.is_pinned or not found else found
-        prediction = self.model.predict(release, runtime)
-        assessment = Assessment(self.model, prediction, inference)
+        environment = environment and environment.resolve()
+        model = self.model(environment)
+        feed = self.feed(model)
+        prediction = model.predict(self.tensorrt if self.is_pinned or not found else found, runtime)
+        assessment = Assessment(model, prediction, inference)
         checks, facts = assessment.checks(), assessment.as_json()
-        if self.runs and not self.model.graph:
+        if self.runs and (not model.graph or self.file.weight_faults):
             checks.append(Check(measuring.NAME, "skipped", "it does not load"))
-        elif self.runs and prefix:
+        elif self.runs and environment and has_gpu:
             check, facts["gpu"] = measuring.measure(
-                self.model, prediction, self.feed, prefix.resolve(), self.say
+                assessment.settings, feed, environment, self.say
             )
             checks.append(check)
         elif self.runs:
             why = "it needs a GPU, and an installed onnxruntime module with TensorRT"
             checks.append(Check(measuring.NAME, "failed", why))
-        return Report(str(self.model.path), tuple(checks), model=facts)
+        if self.options_file:
+            # What a GPU did outweighs the prediction.
+            verdict = facts.get("gpu", {}).get("verdict") or prediction.verdict
+            facts["providers"] = None if verdict == "refused" else assessment.settings.providers()
+        return Report(str(model.path), tuple(checks), model=facts)
+
+    def save_options(self, reports: Iterable[Report]) -> str:
+        """Writes the provider list if the reports agree on one, and says what became of it."""
+        lists = [report.model["providers"] for report in reports if report.model]
+        if not (self.options_file and lists and all(lists)):
+            return f"{self.options_file} was not written, since TensorRT does not run the model."
+        if any(each != lists[0] for each in lists):
+            raise InputError(
+                "--save-options: these machines or packages need different settings",
+                "Save a file for each, with one --for or one package.",
+            )
+        write_file(self.options_file, f"{json.dumps(lists[0], indent=2)}\n".encode())
+        return f"Wrote {self.options_file}."

@@ -10,13 +10,12 @@ from feedstock_gen.model.promises import ShapeInference
 from feedstock_gen.model.versions import short
 from feedstock_gen.verify.facts import at_least
 from feedstock_gen.verify.models.graph import Graph
-from feedstock_gen.verify.models.inputs import example_profiles
-from feedstock_gen.verify.models.prediction import FP16, Model, Prediction, few
-from feedstock_gen.verify.results import listing, printable, shortened
+from feedstock_gen.verify.models.prediction import Model, Prediction, few
+from feedstock_gen.verify.models.settings import Settings
+from feedstock_gen.verify.results import listing, not_applicable, printable, shortened
 
 NAME = "model"
 _MOST_OPERATOR_LINES = 5
-_LONGEST_PROFILE = 110
 
 
 def _check(name: str, status: Status, *lines: str) -> Check:
@@ -35,8 +34,7 @@ class Assessment:
         later = None if found.is_whole_with_options else model.first_whole(self.tensorrt.version)
         self.first_whole = later or model.first_whole()
         self.remedies = list(dict.fromkeys(self._remedies()))
-        whole = model.graph and found.is_whole_with_options
-        self.profiles = example_profiles(model.graph) if model.graph and whole else {}
+        self.settings = Settings(model, found)
 
     def _shapes_remedy(self) -> str:
         path, shapeless = self.model.path, self.found.cut.shapeless
@@ -143,38 +141,27 @@ class Assessment:
             f"warning: its parser casts {' and '.join(cast)} to 32 bits" if cast else "",
         )
 
-    def _option_lines(self) -> Iterator[str]:
-        found, ignored_from = self.found, self.model.tables.changes.precision_options_ignored
-        eleven = f"TensorRT {short(ignored_from, 1)}"
-        ignored = f"{eleven} ignores it, and computes in the model's own types"
-        for option in found.precisions:
-            if option in found.needed_options:
-                yield f"{option}=True is needed; {eleven} ignores it"
-            else:
-                yield f"{option} is not needed; {ignored}"
-        if FP16 not in found.precisions and found.is_whole_with_options:
-            if found.parser.is_from(ignored_from):
-                yield f"{FP16}: {ignored}; for fp16, convert the model"
-            else:
-                yield f"{FP16}=True may be faster, and is less exact; {eleven} ignores it"
-        if self.profiles:
-            yield "a new input size builds a new engine; to build one, give your ranges as in:"
-            if max(map(len, self.profiles.values())) <= _LONGEST_PROFILE:
-                yield from (f"  {key}={value}" for key, value in self.profiles.items())
-            else:
-                yield f"  {', '.join(self.profiles)}, which --json spells out"
-
-    def _options(self) -> Check:
-        lacking = any(refusal.kind == "option" for refusal in self.found.refusals)
-        lines = list(self._option_lines()) or ["none would make it whole"]
-        return _check("model options", "failed" if lacking else "passed", *lines)
+    def _loading(self) -> Check:
+        name, loaded = "model loading", self.model.loaded
+        answer, doubts = loaded.answer, [shortened(each, 200) for each in loaded.doubts]
+        if any(refusal.kind == "load" for refusal in self.found.refusals):
+            return not_applicable(name, "it does not load")
+        if answer and answer.error:
+            text = f"the older {answer} does not load it: {shortened(answer.error, 200)}"
+            return _check(name, "warning", text)
+        if answer:
+            return _check(name, "passed", f"{answer} loads{' and folds' * bool(answer.folded)} it")
+        if doubts:
+            text = "ONNX's checker has a doubt, which an ONNX Runtime in --prefix would settle:"
+            return _check(name, "warning", text, listing(doubts, "\n", most=2))
+        return not_applicable(name, "no ONNX Runtime could be asked, so its folding is imitated")
 
     def checks(self) -> list[Check]:
         if (graph := self.model.graph) is None:
             names = ("model operators", "model shapes", "model types", "model options")
             return [self._verdict(), *(Check(n, "skipped", "it does not load") for n in names)]
-        parts = (self._operators(), self._shapes(), self._types(graph), self._options())
-        return [self._verdict(), *parts]
+        parts = (self._operators(), self._shapes(), self._types(graph), self.settings.check())
+        return [self._verdict(), self._loading(), *parts]
 
     def as_json(self) -> dict[str, Any]:
         found = self.found
@@ -194,6 +181,6 @@ class Assessment:
             "uncertain_shapes": list(found.cut.uncertain),
             "first_whole": self.first_whole,
             "options": dict.fromkeys(found.needed_options, "True"),
-            "profiles": self.profiles,
+            "profiles": self.settings.profiles,
             "remedies": self.remedies,
         }

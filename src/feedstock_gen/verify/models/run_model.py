@@ -50,19 +50,26 @@ def measure(trial: Any) -> Any:
         return {"absent": f"this onnxruntime has no {wanted}"}
     options = onnxruntime.SessionOptions()
     options.enable_profiling = True
+    with np.load("inputs.npz") as stored:
+        feed = {name: stored[f"arr_{number}"] for number, name in enumerate(trial["inputs"])}
+    start = time.perf_counter()
     session = onnxruntime.InferenceSession(
         trial["model"], options, providers=list(map(tuple, providers)), enable_fallback=0
     )
     if wanted not in session.get_providers():
         return {}  # it has printed why
     session.disable_fallback()
-    with np.load("inputs.npz") as stored:
-        feed = {name: stored[f"arr_{number}"] for number, name in enumerate(trial["inputs"])}
+    # Without profiles, it is the first run that builds the engine.
     outputs = session.run(None, feed)
+    seconds = time.perf_counter() - start
     ran = nodes_by_provider(session.end_profiling())
     tensors = [each for each in outputs if isinstance(each, np.ndarray) and each.dtype != object]
     np.savez(trial["outputs"], *tensors)
-    return {"ran": ran, "milliseconds": median_milliseconds(session, feed)}
+    return {
+        "ran": ran,
+        "start_seconds": seconds,
+        "milliseconds": median_milliseconds(session, feed),
+    }
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ name to each size that it cannot find. ONNX Runtime does neither, so it is asked
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 
 import onnx
@@ -22,6 +22,7 @@ class Unloadable(Exception):
     """ONNX Runtime would not load the model."""
 
     def __init__(self, cause: str, remedy: str = "export the model again") -> None:
+        super().__init__(cause)
         self.cause, self.remedy = cause, remedy
 
 
@@ -38,8 +39,11 @@ def merged(declared: onnx.TypeProto | None, inferred: onnx.TypeProto | None) -> 
 
 
 class Inference:
-    def __init__(self, model: onnx.ModelProto, tables: Tables) -> None:
+    def __init__(
+        self, model: onnx.ModelProto, tables: Tables, *, is_known_to_load: bool = False
+    ) -> None:
         self.tables, self.ir_version = tables, model.ir_version
+        self.is_known_to_load = is_known_to_load
         self.opsets: dict[str, int] = {
             "" if each.domain == "ai.onnx" else each.domain: each.version
             for each in model.opset_import
@@ -66,7 +70,7 @@ class Inference:
                 "plugin under `plugins` in variants/verify/operators.yaml",
             )
         known = (*self.tables.other_shape.get(domain, ()), *self.tables.same_shape.get(domain, ()))
-        if name not in known:
+        if name not in known and not self.is_known_to_load:
             opset = self.opsets.get(node.proto.domain)
             where = f" at opset {opset}" if opset and domain == "ai.onnx" else ""
             raise Unloadable(
@@ -112,7 +116,23 @@ class Inference:
             # A body's faults are found when its own nodes are walked.
             if is_guess or node.bodies:
                 graph.guessed.update(node.outputs)
-                return {}
-            label = node.proto.name or ", ".join(node.outputs)
-            cause = str(error).strip().partition("\n")[0]
-            raise Unloadable(f"its {node.operator} node {label} is unsound: {cause}") from None
+            else:
+                graph.doubt(node, str(error).strip().partition("\n")[0])
+            return {}
+
+    def in_need_of_ranks(self, nodes: Sequence[Node], graph: Graph) -> Iterator[Node]:
+        """Yields the nodes that fail where each input of `nodes` that has no shape is a scalar.
+
+        That is what TensorRT's parser takes such an input for.
+        """
+        view = Graph(types=graph.types.new_child(), constants=graph.constants)
+        made = {name for node in nodes for name in node.outputs}
+        changed = view.types.maps[0]
+        for name in (name for node in nodes for name in node.reads if name not in made):
+            if graph.lacks_rank(name) and name not in graph.guessed:
+                element = graph.types[name].tensor_type.elem_type
+                changed[name] = helper.make_tensor_type_proto(element, ())
+        for node in (node for node in nodes if not changed.keys().isdisjoint(node.reads)):
+            changed.update(self.outputs_of(node, view))
+            if node.outputs[0] in view.doubts.keys() - graph.doubts.keys():
+                yield node

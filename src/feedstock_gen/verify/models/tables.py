@@ -1,8 +1,11 @@
 """The schema of `data/operators.yaml`."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
+
+import onnx
 
 from feedstock_gen.model.fields import Data, Many, Prose, Version
 from feedstock_gen.verify.facts import at_least, in_order, load_facts
@@ -49,6 +52,9 @@ class Changes(Data):
     fp16_needs_no_option: Version = "0"
     int8_needs_no_option: Version = "0"
     precision_options_ignored: Version = "0"
+    round_is_a_scalar: Version = "0"
+    branches_may_give_sizes: Version = "0"
+    any_operator_in_loops: Version = "0"
 
 
 class Runtime(Data):
@@ -64,7 +70,10 @@ class Tables(Data):
     operators: dict[Version, Many[str]] = {}
     plugins: Many[str] = ()
     restrictions: Many[Restriction] = ()
+    not_in_loops: Many[str] = ()
     advice: Many[Advice] = ()
+    options: Many[str] = ()
+    option_since: dict[str, Version] = {}
     runtimes: dict[Version, Runtime] = {}
     expanded: Many[str] = ()
     same_shape: dict[str, Many[str]] = {}
@@ -98,3 +107,14 @@ class Tables(Data):
         """Returns an ONNX Runtime's limits. An unlisted one has those of its forerunner."""
         listed = in_order(list(self.runtimes))
         return self.runtimes[next((v for v in listed[::-1] if at_least(version, v)), listed[0])]
+
+    def too_new(self, model: onnx.ModelProto, runtime: str) -> Iterator[tuple[str, str]]:
+        """Yields why this ONNX Runtime is too old for the model, and what to do."""
+        limits = self.limits_of(runtime)
+        opsets = [each.version for each in model.opset_import if each.domain in ("", "ai.onnx")]
+        if (opset := max(opsets, default=0)) > limits.opset:
+            cause = f"ONNX Runtime {runtime} loads opsets up to {limits.opset}, and it has {opset}"
+            yield cause, f"export it with opset {limits.opset} or lower"
+        if not 3 <= model.ir_version <= limits.ir:
+            cause = f"ONNX Runtime {runtime} does not load IR version {model.ir_version}"
+            yield cause, f"save it with ir_version={limits.ir}"
