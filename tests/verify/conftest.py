@@ -4,8 +4,11 @@ import os
 from pathlib import Path
 
 import pytest
+from measured_models import save
 from support import archive_checks, install
 from tampering import CUDA_PROVIDER, Parts
+
+from feedstock_gen.verify.models.query import Query
 
 
 @pytest.fixture(scope="session")
@@ -59,6 +62,20 @@ def onnxruntime_prefix(real, tmp_path_factory):
     channel = real("onnxruntime", "cpu").parents[1]
     spec = f'onnxruntime[build="cpu_py312*", channel="{channel.as_uri()}"]'
     return install(tmp_path_factory.mktemp("onnxruntime") / "env", [channel], spec)
+
+
+@pytest.fixture
+def ask(project, tmp_path):
+    """ask(MODEL, RELEASE) gives the JSON of a model's text or file, with its checks by name."""
+
+    def answer(model, release=None, options=(), *, shapes=(), saves=False, **package):
+        path = model if isinstance(model, Path) else save(model, tmp_path / "m.onnx")
+        file = tmp_path / "providers.json" if saves else None
+        query = Query(project, path, release, options, shapes=shapes, options_file=file)
+        report = query.report(**package)
+        return {**report.model, **{check.name: check for check in report.checks}}
+
+    return answer
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Small models with control flow. `measured.json` says what the real provider did with each."""
+"""Small models with control flow. `measured_flow.json` has what the real provider did."""
 
 import re
 
@@ -275,6 +275,12 @@ FLOW_MODELS = {
     "loop_pool": repeated(
         "q = MaxPool<kernel_shape=[3,3], pads=[1,1,1,1]>(p)", inputs="float[1,3,16,16] x"
     ),
+    "loop_pool_of_negatives": repeated(
+        "q = MaxPool<kernel_shape=[3,3], pads=[1,1,1,1]>(p)",
+        "e = Neg(a)",
+        start="e",
+        inputs="float[1,3,16,16] x",
+    ),
     "loop_softmax": repeated("q = Softmax(p)"),
     "loop_argmax": repeated("j = ArgMax<axis=1>(p); f = Cast<to=1>(j); q = Sub(p, f)"),
     "loop_cumulative_sum": repeated("q = CumSum(p, i1)"),
@@ -321,7 +327,7 @@ FLOW_MODELS = {
         "p = Abs(a)", by=f"h = Hardmax(a); {BY_DATA.replace('(x)', '(h)')}"
     ),
     "loop_holds_if_on_outer_values": repeated(
-        f"e = Less(i, i1); {choice('u = Sin(a)', 'v = Cos(a)', 'r', 'e', names='uv')}; q = Add(p, r)"
+        f"e = Less(i, i1); {choice('u = Sin(a)', 'v = Cos(a)', 'r', 'e', names='uv')};q = Add(p, r)"
     ),
     "loop_holds_if_on_own_values": repeated(
         f"r = Abs(p); e = Less(i, i1); {choice('u = Sin(r)', 'v = Cos(r)', 'q', 'e', names='uv')}"
@@ -384,7 +390,8 @@ FLOW_MODELS = {
 UNSEEN_MODELS = {
     "running_maximum": flow(
         "a = Tanh(x); e = ReduceMin<axes=[1], keepdims=0>(a); b, z = Scan(e, a, x)"
-        " <num_scan_inputs = 2, scan_input_axes = [1, 1], body = l (float[] p, float[] r, float[] s)"
+        " <num_scan_inputs = 2, scan_input_axes = [1, 1],"
+        " body = l (float[] p, float[] r, float[] s)"
         " => (float[] q, float[] o) {t = Mul(r, s); q = Max(p, t); o = Sub(q, t)}>; y = Add(z, b)",
         BATCH,
     ),

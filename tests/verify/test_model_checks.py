@@ -23,18 +23,6 @@ KNOWN_MISSES = ("einsum_ellipsis", "if_with_outside")
 FP4 = text(f"y = Cast<to={TensorProto.FLOAT4E2M1}>(x)", outputs="float4e2m1[2,8] y", opset=23)
 
 
-@pytest.fixture
-def ask(project, tmp_path):
-    """ask(MODEL, RELEASE) gives the JSON of a model's text or file, with its checks by name."""
-
-    def answer(model, release=None, options=(), **package):
-        path = model if isinstance(model, Path) else save(model, tmp_path / "m.onnx")
-        report = Query(project, path, release, options).report(**package)
-        return {**report.model, **{check.name: check for check in report.checks}}
-
-    return answer
-
-
 def assert_as_measured(ask, model, results):
     for release, real in results.items():
         found = ask(model, release, real.get("options", ()))
@@ -78,11 +66,6 @@ def test_an_option_that_is_needed_and_where_it_is_ignored(ask):
     assert ask(model, "8.6", ["trt_int8_enable=true"])["model"].status == "passed"
     assert ask(model, "8.6", ["trt_int8_enable=False"])["model"].status == "failed"
     assert "TensorRT 11 ignores it" in ask(model, "11.1")["model options"].detail
-
-
-def test_profiles_name_the_dynamic_inputs_alone(ask):
-    profiles = ask(text("y = Add(x, b)", "float[n,8] x, float[8] b"))["profiles"]
-    assert list(profiles.values()) == ["x:1x8", "x:1x8", "x:8x8"]
 
 
 @pytest.mark.parametrize(

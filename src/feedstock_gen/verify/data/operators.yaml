@@ -175,8 +175,8 @@ restrictions:
     why: it ignores antialias
 
 # In a Loop or a Scan these fail to build, fail to run, or give wrong numbers. Conv, MaxPool, Pad and
-# Resize were measured in 8.5, and the others become the same layers.
-not_in_loops: [AveragePool, Conv, ConvTranspose, MaxPool, Pad, Resize, Upsample]
+# Resize were measured in 8.5, and the others are their kin.
+not_in_loops: [Conv, ConvTranspose, MaxPool, Pad, Resize, Upsample]
 
 # What to do about an operator that no release takes.
 advice:
@@ -230,6 +230,8 @@ option_since:
   trt_layer_norm_fp32_fallback: "1.14"
   trt_profile_min_shapes: "1.15"
   trt_timing_cache_enable: "1.15"
+  trt_dump_ep_context_model: "1.17"
+  trt_ep_context_file_path: "1.17"
   trt_timing_cache_path: "1.17"  # measured: before it, that cache lies in the engines' folder
 
 # ONNX Runtime has no kernel for these, so it puts their definitions in their place.

@@ -15,13 +15,14 @@ from feedstock_gen.model.checks import Check, Status, counted
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.verify import gpu
 from feedstock_gen.verify.models.prediction import FP16, Model, Prediction, is_on
-from feedstock_gen.verify.models.settings import CPU, CUDA, TENSORRT, Settings
+from feedstock_gen.verify.models.settings import CONTEXT_FILE, CPU, CUDA, TENSORRT, Settings
 from feedstock_gen.verify.results import listing, printable, shortened
 
 NAME = "model on gpu"
 # As a share of the largest output. Rounding in TF32 or int8 stays below it, and a wrong kernel not.
 _MOST_DIFFERENCE = 0.05
 _TIMEOUT_SECONDS = 3600
+_RESTARTS = {"cached": "cached", "context": "from the context model"}
 
 
 @dataclass
@@ -86,7 +87,7 @@ class Trial:
     def row(self) -> str:
         if self.milliseconds is None:
             why = self.skipped or f"failed: {shortened(self.error or '', 300)}"
-            return f"{self.name:<15}{why}"
+            return f"{self.name:<14} {why}"
         difference = "-" if self.difference is None else f"{self.difference:.2g}"
         difference += " WRONG" * self.is_wrong
         return f"{self.name:<15}{self.milliseconds:>9.3f}  {difference:<12} {self._who_ran()}"
@@ -100,13 +101,15 @@ class _Bench:
     inputs: list[str]
     say: Callable[[str], None]
 
-    def run(self, name: str, providers: list[str], options: Mapping[str, str]) -> Trial:
+    def run(
+        self, name: str, providers: list[str], options: Mapping[str, str], file: Path | None = None
+    ) -> Trial:
         """Runs a trial in a process of its own, so that a crash loses only that one."""
         self.say(f"running {self.model.path.name} under {name}")
         trial, outputs = Trial(name, dict(options)), self.folder / f"{name}.npz"
         order, answer = self.folder / "trial.json", self.folder / f"{name}.json"
         plan = {
-            "model": str(self.model.path.absolute()),
+            "model": str(file or self.model.path.absolute()),
             "providers": [(each, options if each == TENSORRT else {}) for each in providers],
             "inputs": self.inputs,
             "outputs": str(outputs),
@@ -132,6 +135,15 @@ class _Bench:
             trial.error = " ".join((said.get("error") or gpu.last_words(result)).split())
         return trial
 
+    def restarts(self, first: Trial, providers: list[str]) -> dict[str, Trial]:
+        """Starts again from the caches, and from the context model if the first start left one."""
+        if not first.engines:
+            return {}
+        trials = {"cached": self.run("its caches", providers, first.options)}
+        if (context := self.folder / first.options.get(CONTEXT_FILE, "")).is_file():
+            trials["context"] = self.run("its context model", providers, first.options, context)
+        return trials
+
 
 def _conclusion(found: Prediction, trials: list[Trial]) -> tuple[Status, list[str]]:
     first, *others, cuda, _ = trials
@@ -153,11 +165,18 @@ def _conclusion(found: Prediction, trials: list[Trial]) -> tuple[Status, list[st
     return "warning" if any(t.is_wrong or t.error for t in trials) else "passed", lines
 
 
-def _starts(first: Trial, cached: Trial) -> tuple[bool, str]:
-    """Tells whether the second start, from the caches, was sound, and says how long each took."""
-    if cached.start_seconds is None or cached.is_wrong or cached.verdict != first.verdict:
-        return False, f"the start from the caches failed: {shortened(cached.row(), 300)}"
-    return True, f"first start {first.start_seconds:.1f} s, cached {cached.start_seconds:.1f} s"
+def _starts(first: Trial, restarts: Mapping[str, Trial]) -> tuple[Status, list[str]]:
+    """Says how long each start took, and whether the later ones were as sound as the first."""
+    status: Status = "passed"
+    times, faults = [f"first start {first.start_seconds:.1f} s"], []
+    for key, trial in restarts.items():
+        if (trial.verdict, trial.is_wrong) == (first.verdict, first.is_wrong):
+            times.append(f"{_RESTARTS[key]} {trial.start_seconds:.1f} s")
+        else:
+            faults.append(f"it starts otherwise from {shortened(trial.row(), 300)}")
+            # A program can do without the context model, but not without the caches.
+            status = "failed" if key == "cached" or status == "failed" else "warning"
+    return status, [", ".join(times), *faults]
 
 
 def measure(
@@ -177,7 +196,7 @@ def measure(
             )
             return Check(NAME, "failed", printable(detail)), {"trials": [asdict(cpu)]}
         first = bench.run(f"TensorRT fp{16 if is_on(options.get(FP16)) else 32}", every, options)
-        cached = bench.run("its caches", every, options) if first.engines else None
+        restarts = bench.restarts(first, every)
         trials = [first]
         if FP16 not in options and settings.ignores_precision:
             trials.append(Trial("TensorRT fp16", skipped=f"this release ignores {FP16}"))
@@ -186,10 +205,14 @@ def measure(
         trials += [bench.run("CUDA", [CUDA, CPU], {}), cpu]
 
     status, lines = _conclusion(settings.found, trials)
-    if cached:
-        is_sound, line = _starts(first, cached)
-        status = status if is_sound else "failed"
-        lines.append(line)
+    if restarts:
+        later, said = _starts(first, restarts)
+        status = max(status, later, key=("passed", "warning", "failed").index)
+        lines += said
+    elif first.error and settings.profiles:
+        lines.append(
+            "if the profiles are too wide for the model or the GPU, narrow them with --shape"
+        )
     shapes = {name: list(array.shape) for name, array in feed.items()}
     given = listing((f"{shortened(name)} {shape}" for name, shape in shapes.items()), most=3)
     lines += [f"{'':<15}median ms  from the CPU what ran", *(trial.row() for trial in trials)]
@@ -199,7 +222,6 @@ def measure(
         "engines": first.engines,
         "outside": dict(first.outside),
         "inputs": shapes,
-        "first_start_seconds": first.start_seconds,
-        "cached_start_seconds": cached and cached.start_seconds,
+        "start_seconds": {k: t.start_seconds for k, t in {"first": first, **restarts}.items()},
         "trials": [asdict(trial) for trial in trials],
     }

@@ -17,6 +17,7 @@ from feedstock_gen.verify.models.sizes import PROFILE_OPTIONS
 from feedstock_gen.verify.results import listing, printable, shortened
 
 CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Tensorrt"))
+CONTEXT_FILE = "trt_ep_context_file_path"
 _CONVERT = (
     "for fp16, convert the model with AutoCast, which keeps in fp32 what would overflow: "
     "python -m modelopt.onnx.autocast --onnx_path MODEL (from nvidia-modelopt[onnx])"
@@ -87,6 +88,13 @@ class Settings:
             return own
         return {} if self._no_profiles else self.model.sizes.profiles()
 
+    @property
+    def _has_one_engine(self) -> bool:
+        """Only such an engine can stand in for the model, as a context model."""
+        is_built_once = self.profiles or not self.model.sizes.spans
+        is_sized_by_values = self.model.sizes.obstacle() is not None
+        return self.found.is_whole_with_options and bool(is_built_once) and not is_sized_by_values
+
     def _cache_folder(self, options: Mapping[str, str]) -> str:
         """ONNX Runtime would reuse the engine of a model with other weights, or other options."""
         digest = hashlib.sha256(f"{self.model.file.digest} {sorted(options.items())}".encode())
@@ -101,6 +109,11 @@ class Settings:
         folder = options.get("trt_engine_cache_path") or self._cache_folder(added | options)
         for cache in ("engine", "timing"):
             added |= {f"trt_{cache}_cache_enable": "True", f"trt_{cache}_cache_path": folder}
+        # With it, ONNX Runtime looks for the engines' folder beside that file.
+        if self._has_one_engine and not any(
+            re.search("_cache_|_ep_context_", n) for n in self.given
+        ):
+            added |= {"trt_dump_ep_context_model": "True", CONTEXT_FILE: f"{folder}.onnx"}
         return {name: value for name, value in added.items() if self._runtime_has(name)} | options
 
     def providers(self) -> list[Any]:

@@ -169,8 +169,10 @@ class Sizes:
                 start, step = anchor[names[0]], _STEPS.get(kind, 1)
                 least = self._limit(anchor, names, range(start, kind.least - 1, -step))
                 most = self._limit(anchor, names, range(start, kind.most + 1, step))
-                usual = min(max(kind.usual, least), most)
-                self.spans |= dict.fromkeys(names, Span(least, usual, most))
+                # A length of 1 fits anything by broadcasting, so it tells nothing of the real one.
+                if most > 1 or kind.usual == 1:
+                    usual = min(max(kind.usual, least), most)
+                    self.spans |= dict.fromkeys(names, Span(least, usual, most))
         self.misfit = self._objection(self.at(0)) or self._objection(self.at(2))
 
     def cover(self, shapes: Shapes) -> None:
