@@ -18,7 +18,7 @@ from feedstock_gen.verify.models.query import Query
 from feedstock_gen.verify.tensorrt import DataTypes, TensorRT
 
 MEASURED = json.loads(Path(__file__).with_name("measured.json").read_text())
-# These rightly fail, but ONNX Runtime 1.16 fails them in another way; see docs/models.md.
+# These rightly fail. ONNX Runtime 1.16 refuses the first, and a run of the second shows no engine.
 KNOWN_MISSES = ("einsum_ellipsis", "if_with_outside")
 FP4 = text(f"y = Cast<to={TensorProto.FLOAT4E2M1}>(x)", outputs="float4e2m1[2,8] y", opset=23)
 

@@ -62,7 +62,9 @@ def test_what_the_runtime_hands_back_is_judged(ask, onnxruntime_prefix):
     assert ask(model, environment=onnxruntime_prefix)["outside"] == {"Det": 1}
 
 
-@pytest.mark.parametrize("name", ["inner_half", "hardswish", "layer_norm", "qdq_int8"])
+@pytest.mark.parametrize(
+    "name", ["inner_half", "hardswish", "layer_norm", "qdq_int8", "uint8_to_int"]
+)
 def test_what_the_runtime_does_for_the_cpu_alone_is_not_judged(ask, onnxruntime_prefix, name):
     imitated, asked = (ask(MODELS[name], "8.5", environment=e) for e in (None, onnxruntime_prefix))
     assert asked["model loading"].status == "passed"

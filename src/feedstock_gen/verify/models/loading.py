@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import onnx
+from onnx import TensorProto
 
 from feedstock_gen.model.errors import WorkError
 from feedstock_gen.tools import process
@@ -26,7 +27,8 @@ _SCRIPT = Path(__file__).with_name("fold_model.py")
 _TIMEOUT_SECONDS = 600
 # Only newer releases fuse these at this level, and then into operators that an older one lacks.
 _NEWER_FUSIONS = ["LayerNormFusionL1", "GeluFusionL1"]
-_NARROW_FLOATS = (onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
+_NARROW_FLOATS = {TensorProto.FLOAT16, TensorProto.BFLOAT16}
+_PLAIN_TYPES = {TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL}
 
 
 @dataclass(frozen=True)
@@ -95,16 +97,23 @@ def _ask(file: ModelFile, prefix: Path | None) -> Answer | None:
 
 
 def _is_changed_for_the_cpu(model: onnx.ModelProto, tables: Tables) -> bool:
-    """For the CPU, ONNX Runtime casts narrow floats and expands operators that TensorRT has."""
-    for graph in graphs_in(model.graph):
-        types = [value.type.tensor_type.elem_type for value in graph.input]
-        types += (tensor.data_type for tensor in graph.initializer)
-        types += (a.i for node in graph.node for a in node.attribute if a.name == "to")
-        if set(types).intersection(_NARROW_FLOATS):
-            return True
-        if any(operator_name(node) in tables.expanded for node in graph.node):
-            return True
-    return False
+    """Tells whether ONNX Runtime would hand back what it has adapted to the CPU.
+
+    It widens narrow floats, merges a row of casts, and expands some operators that TensorRT has.
+    """
+    graphs = list(graphs_in(model.graph))
+    nodes = [node for graph in graphs for node in graph.node]
+    casts = [node for node in nodes if node.op_type == "Cast"]
+    types = {each.i for node in casts for each in node.attribute if each.name == "to"}
+    types |= {value.type.tensor_type.elem_type for graph in graphs for value in graph.input}
+    types |= {tensor.data_type for graph in graphs for tensor in graph.initializer}
+    cast = {name for node in casts for name in node.output}
+    is_cast_twice = any(cast.intersection(node.input) for node in casts)
+    return bool(
+        types & _NARROW_FLOATS
+        or (is_cast_twice and types - _PLAIN_TYPES)
+        or any(operator_name(node) in tables.expanded for node in nodes)
+    )
 
 
 def _answer(file: ModelFile, tables: Tables, prefix: Path | None) -> Answer | None:

@@ -20,7 +20,7 @@ CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "T
 CONTEXT_FILE = "trt_ep_context_file_path"
 _CONVERT = (
     "for fp16, convert the model with AutoCast, which keeps in fp32 what would overflow: "
-    "python -m modelopt.onnx.autocast --onnx_path MODEL (from nvidia-modelopt[onnx])"
+    "python -m modelopt.onnx.autocast --onnx_path MODEL --keep_io_types (from nvidia-modelopt[onnx])"
 )
 
 
