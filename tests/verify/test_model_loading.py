@@ -3,6 +3,7 @@
 import importlib.util
 import sys
 
+import numpy as np
 import onnx
 import pytest
 from huggingface_hub import hf_hub_download
@@ -77,6 +78,25 @@ def test_a_runtime_beside_feedstock_gen_is_asked(ask, beside, tmp_path):
     assert "(beside feedstock-gen) loads and folds it" in found["model loading"].detail
     assert ask(MISFIT)["verdict"] == "refused"
     assert "the older ONNX Runtime" in ask(MISFIT, runtime="9.0")["model loading"].detail
+
+
+def test_a_runtime_that_quantizes_the_biases_gets_its_own_remedy(ask, beside):
+    steps = (
+        "q = QuantizeLinear(x, s, z); a = DequantizeLinear(q, s, z); w = DequantizeLinear(W, s, z);"
+        "c = Conv<kernel_shape=[1,1]>(a, w, W1);"
+        "r = QuantizeLinear(c, s, z); y = DequantizeLinear(r, s, z)"
+    )
+    inputs = "float[1,2,4,4] x, int8[2,2,1,1] W, float[2] W1"
+    model = text(steps, inputs, weights="float s = {0.1}, int8 z = {0}")
+    assert "WeightBiasQuantization" in ask(model)["remedies"][0]
+    assert ask(model, runtime="1.20.0")["verdict"] == "whole"
+
+
+def test_small_whole_numbers_are_read_from_a_weight_file(ask, tmp_path):
+    model = build(text("y = Reshape(x, s)", "float[n,8] x"))
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array([-1, 2, 2, 2]), "s"))
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, size_threshold=0)
+    assert ask(tmp_path / "m.onnx")["profiles"]["trt_profile_max_shapes"] == "x:8x8"
 
 
 def test_weights_that_are_linked_from_another_folder(ask, linked, onnxruntime_prefix):

@@ -1,6 +1,7 @@
 """The provider's settings: options, fp16, profiles, caches, and the file that holds them."""
 
 import json
+import os
 import subprocess
 
 import numpy as np
@@ -12,6 +13,7 @@ from feedstock_gen.model.errors import InputError
 from feedstock_gen.verify.models.query import Query
 
 FP16, FALLBACK = "trt_fp16_enable", "trt_layer_norm_fp32_fallback"
+POINTS = ("min", "opt", "max")
 TOKENS = text("y = Gather(W, x)", "int64[batch,tokens] x, float[10,4] W")
 NORM = text(
     "m = ReduceMean<axes=[-1]>(x); d = Sub(x, m); p = Pow(d, two); v = ReduceMean<axes=[-1]>(p);"
@@ -41,6 +43,12 @@ def profiles(found):
         (text("y = Add(x, b)", "float[n,8] x, float[8] b"), "x:1x8 x:1x8 x:8x8"),
         (TOKENS, "x:1x1 x:1x128 x:8x512"),
         (text("y = Relu(x)", "float[?,?] x"), "x:1x1 x:1x128 x:8x512"),
+        (text("y = Relu(x)", 'float["?","?"] x'), "x:1x1 x:1x128 x:8x512"),
+        (text("y = Relu(x)", "float[T,N,4] x"), "x:1x1x4 x:128x1x4 x:512x8x4"),
+        (
+            text("y = Conv<strides=[5]>(x, W)", "float[1,1,t] x, float[1,1,10] W"),
+            "x:1x1x10 x:1x1x128 x:1x1x512",
+        ),
         (text("y = Relu(x)", "float[seq,batch,4] x"), "x:1x1x4 x:128x1x4 x:512x8x4"),
         (text("y = MatMul(x, W)", "float[n,k] x, float[6,2] W"), "x:1x6 x:1x6 x:8x6"),
         (
@@ -53,22 +61,25 @@ def profiles(found):
             text("y = Reshape(x, s)", "float[n,8] x", weights="int64[2] s = {2,4}"),
             "x:1x8 x:1x8 x:1x8",
         ),
-        (
-            text(
-                "c = Concat<axis=1>(old, x); y = Add(c, mask)",
-                'float[1,new] x, float[1,past] old, float[1,"past + new"] mask',
-            ),
-            "x:1x1,old:1x0,mask:1x1 x:1x128,old:1x128,mask:1x256 x:1x512,old:1x512,mask:1x1024",
-        ),
     ],
 )
 def test_profiles_cover_the_sizes_that_the_model_takes(ask, model, expected):
     assert profiles(ask(model)) == expected
 
 
+@pytest.mark.parametrize("total", ["past + new", "past + 1", "total_length"])
+def test_a_decoders_mask_covers_the_past_and_the_new_tokens(ask, total):
+    inputs = f'float[1,new] x, float[1,past] old, float[1,"{total}"] mask'
+    assert profiles(ask(text("c = Concat<axis=1>(old, x); y = Add(c, mask)", inputs))) == (
+        "x:1x1,old:1x0,mask:1x1 x:1x128,old:1x128,mask:1x256 x:1x512,old:1x512,mask:1x1024"
+    )
+
+
 @pytest.mark.parametrize(
     ("model", "why"),
     [
+        (text("y = Conv(x, W)", "float[1,1,t] x, float[1,1,400] W"), "t=1, its Conv node"),
+        (text("y = Relu(x)", "float[n,3,frames,height,width] x"), "x is too large"),
         (between("b = Hardmax(a)", "float[n,8] x"), "the inputs of each engine"),
         (text("y = Reshape(x, s)", "float[n,8] x, int64[2] s"), "the values of s decide a size"),
         (text("y = Add(x, W)", "float[?,?] x, float[7,7] W"), "its sizes need --shape"),
@@ -83,8 +94,9 @@ def test_no_profile_is_given_that_the_provider_would_refuse(ask, model, why):
 def test_shape_sets_a_named_or_an_unnamed_size(ask):
     assert profiles(ask(TOKENS, shapes=["tokens=16:64:384"])) == "x:1x16 x:1x64 x:8x384"
     assert profiles(ask(text("y = Relu(x)", "float[?,8] x"), shapes=["x:0=2:4:6"])).endswith("6x8")
-    found = ask(GATHERED_POSITIONS, shapes=["t=1:64:400", "b=1:1:1"])
-    assert found["model options"].status == "warning"
+    found = ask(GATHERED_POSITIONS, shapes=["t=1:64:400"])
+    assert found["model options"].status == "warning" and profiles(found).endswith("x:8x400")
+    assert "t=400, its Gather" in found["model options"].detail
     assert "it has only 300 entries" in found["model options"].detail
 
 
@@ -121,6 +133,29 @@ def test_a_slip_of_an_option_is_refused_with_its_name(ask, slip):
     with pytest.raises(InputError) as caught:
         ask(TOKENS, options=[f"{slip}=True"])
     assert FP16 in caught.value.hint
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["trt_dump_subgraphs=yes"], "True or False"),
+        (["trt_max_workspace_size=4GB"], "a whole number"),
+        (["trt_profile_min_shapes=x:1x1"], "needs all of"),
+        ([f"trt_profile_{point}_shapes=ids:1x1" for point in POINTS], "not an input's name"),
+        ([f"trt_profile_{point}_shapes=x:1" for point in POINTS], "needs 2 sizes"),
+    ],
+)
+def test_a_value_that_the_provider_would_not_take_is_refused(ask, options, words):
+    with pytest.raises(InputError, match=words):
+        ask(TOKENS, options=options)
+
+
+def test_the_users_own_options_count(ask):
+    own = [f"trt_profile_{point}_shapes=x:2x5" for point in POINTS]
+    found = ask(TOKENS, options=[*own, "trt_dump_subgraphs=1"], saves=True)
+    assert profiles(found) == "x:2x5 x:2x5 x:2x5"
+    assert found["providers"][0][1]["trt_dump_subgraphs"] == "True"
+    assert ask(MODELS["erf"], options=["trt_op_types_to_exclude=Erf"])["outside"] == {"Erf": 1}
 
 
 @pytest.mark.parametrize("name", ["trt_fp8_enable", "trt_warp_drive"])
@@ -196,7 +231,11 @@ def test_nothing_is_saved_for_a_refused_model_or_over_the_model(sandbox, tmp_pat
     done = sandbox.run("verify", "--model", model, "--save-options", file, code=1)
     assert "was not written" in done.stderr and file.read_text() == "mine"
     done = sandbox.run("verify", "--model", model, "--save-options", model, code=2)
-    assert "is the model" in done.stderr
+    assert "is for a model" in done.stderr
+    os.mkfifo(pipe := tmp_path / "pipe")
+    assert (
+        "no plain" in sandbox.run("verify", "--model", model, "--save-options", pipe, code=2).stderr
+    )
 
 
 def test_for_judges_by_the_tensorrt_that_each_machine_would_get(sandbox, tmp_path):

@@ -3,6 +3,7 @@
 from feedstock_gen.choose.chooser import Chooser, NothingServes
 from feedstock_gen.feedstock.job import Selection
 from feedstock_gen.feedstock.project import Project
+from feedstock_gen.gpu.libraries import find_release
 from feedstock_gen.model.checks import Check
 from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.machines import Machine
@@ -20,6 +21,8 @@ def runtime_for(
             f"--for: no recipe in {project.root} makes onnxruntime",
             "Name a release with --tensorrt in place of --for, or run it outside the project.",
         )
+    if wanted and (catalog := project.variants.libraries.get(AXIS)):
+        find_release("--tensorrt", wanted, list(catalog.releases), AXIS)
     selection = Selection(libraries={AXIS: wanted} if wanted else {})
     try:
         found = Chooser(project, makers[0], selection, machine).search(from_source=False)

@@ -209,21 +209,56 @@ runtimes:
   "1.30": {opset: 26, ir: 13, tensorrt: "10.0"}
 
 # The options of the TensorRT provider, from the library in Microsoft's wheel of 1.30.0.
-options: [
-  device_id, has_user_compute_stream, user_compute_stream, trt_auxiliary_streams, trt_bf16_enable,
-  trt_build_heuristics_enable, trt_builder_optimization_level, trt_context_memory_sharing_enable,
-  trt_cuda_graph_enable, trt_detailed_build_log, trt_dla_core, trt_dla_enable,
-  trt_dump_ep_context_model, trt_dump_subgraphs, trt_engine_cache_enable, trt_engine_cache_path,
-  trt_engine_cache_prefix, trt_engine_decryption_enable, trt_engine_decryption_lib_path,
-  trt_engine_hw_compatible, trt_ep_context_embed_mode, trt_ep_context_file_path,
-  trt_external_data_bytestream, trt_external_data_bytestream_size, trt_extra_plugin_lib_paths,
-  trt_force_sequential_engine_build, trt_force_timing_cache, trt_fp16_enable,
-  trt_int8_calibration_table_name, trt_int8_enable, trt_int8_use_native_calibration_table,
-  trt_layer_norm_fp32_fallback, trt_load_user_initializer, trt_max_partition_iterations,
-  trt_max_workspace_size, trt_min_subgraph_size, trt_onnx_bytestream, trt_onnx_bytestream_size,
-  trt_onnx_model_folder_path, trt_op_types_to_exclude, trt_preview_features, trt_profile_max_shapes,
-  trt_profile_min_shapes, trt_profile_opt_shapes, trt_sparsity_enable, trt_tactic_sources,
-  trt_timing_cache_enable, trt_timing_cache_path, trt_weight_stripped_engine_enable]
+options:
+  device_id: number
+  has_user_compute_stream: text
+  user_compute_stream: text
+  trt_auxiliary_streams: number
+  trt_bf16_enable: switch
+  trt_build_heuristics_enable: switch
+  trt_builder_optimization_level: number
+  trt_context_memory_sharing_enable: switch
+  trt_cuda_graph_enable: switch
+  trt_detailed_build_log: switch
+  trt_dla_core: number
+  trt_dla_enable: switch
+  trt_dump_ep_context_model: switch
+  trt_dump_subgraphs: switch
+  trt_engine_cache_enable: switch
+  trt_engine_cache_path: text
+  trt_engine_cache_prefix: text
+  trt_engine_decryption_enable: switch
+  trt_engine_decryption_lib_path: text
+  trt_engine_hw_compatible: switch
+  trt_ep_context_embed_mode: number
+  trt_ep_context_file_path: text
+  trt_external_data_bytestream: text
+  trt_external_data_bytestream_size: number
+  trt_extra_plugin_lib_paths: text
+  trt_force_sequential_engine_build: switch
+  trt_force_timing_cache: switch
+  trt_fp16_enable: switch
+  trt_int8_calibration_table_name: text
+  trt_int8_enable: switch
+  trt_int8_use_native_calibration_table: switch
+  trt_layer_norm_fp32_fallback: switch
+  trt_load_user_initializer: switch
+  trt_max_partition_iterations: number
+  trt_max_workspace_size: number
+  trt_min_subgraph_size: number
+  trt_onnx_bytestream: text
+  trt_onnx_bytestream_size: number
+  trt_onnx_model_folder_path: text
+  trt_op_types_to_exclude: text
+  trt_preview_features: text
+  trt_profile_max_shapes: text
+  trt_profile_min_shapes: text
+  trt_profile_opt_shapes: text
+  trt_sparsity_enable: switch
+  trt_tactic_sources: text
+  trt_timing_cache_enable: switch
+  trt_timing_cache_path: text
+  trt_weight_stripped_engine_enable: switch
 
 # The first ONNX Runtime with each of the options that `--save-options` may add.
 option_since:

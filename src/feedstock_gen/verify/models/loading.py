@@ -25,8 +25,12 @@ from feedstock_gen.verify.models.tables import Tables
 
 _SCRIPT = Path(__file__).with_name("fold_model.py")
 _TIMEOUT_SECONDS = 600
-# Only newer releases fuse these at this level, and then into operators that an older one lacks.
-_NEWER_FUSIONS = ["LayerNormFusionL1", "GeluFusionL1"]
+# A release that is asked in place of an older one must not make nodes which that would not make.
+_FIRST_WITH_OPTIMIZER = {
+    "GeluFusionL1": "1.20",
+    "LayerNormFusionL1": "1.20",
+    "WeightBiasQuantization": "1.21",
+}
 _NARROW_FLOATS = {TensorProto.FLOAT16, TensorProto.BFLOAT16}
 _PLAIN_TYPES = {TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL}
 
@@ -65,8 +69,9 @@ class Loaded:
         return list(self.graph.doubts.values()) if self.graph and not is_overruled else []
 
 
-def _ask(file: ModelFile, prefix: Path | None) -> Answer | None:
+def _ask(file: ModelFile, prefix: Path | None, runtime: str) -> Answer | None:
     """Asks the ONNX Runtime in `prefix`, or with None the one that this Python has."""
+    newer = [name for name, first in _FIRST_WITH_OPTIMIZER.items() if not at_least(runtime, first)]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         order, result = folder / "order.json", folder / "result.json"
@@ -77,7 +82,7 @@ def _ask(file: ModelFile, prefix: Path | None) -> Answer | None:
             "folded": str(folder / "folded.onnx"),
             "weights": "weights",
             "large": MOST_KEPT_BYTES,
-            "without": [] if prefix else _NEWER_FUSIONS,
+            "without": [] if prefix else newer,
         }
         order.write_text(json.dumps(plan))
         with suppress(WorkError):  # no such Python, or no end
@@ -116,14 +121,14 @@ def _is_changed_for_the_cpu(model: onnx.ModelProto, tables: Tables) -> bool:
     )
 
 
-def _answer(file: ModelFile, tables: Tables, prefix: Path | None) -> Answer | None:
+def _answer(file: ModelFile, tables: Tables, prefix: Path | None, runtime: str) -> Answer | None:
     nodes = [node for graph in graphs_in(file.proto.graph) for node in graph.node]
     # Plugins exist only where the TensorRT provider has started.
     if file.weight_faults or any(node.domain == PLUGIN_DOMAIN for node in nodes):
         return None
-    answer = _ask(file, prefix) if prefix else None
+    answer = _ask(file, prefix, runtime) if prefix else None
     if not answer and not file.linked_away and importlib.util.find_spec("onnxruntime"):
-        answer = _ask(file, None)
+        answer = _ask(file, None, runtime)
     if answer and answer.error:
         # The CPU lacks some kernels that a GPU has, and `tables` know which opsets are too new.
         is_too_new = not answer.is_own and any(tables.too_new(file.proto, answer.version))
@@ -133,8 +138,9 @@ def _answer(file: ModelFile, tables: Tables, prefix: Path | None) -> Answer | No
     return answer
 
 
-def load(file: ModelFile, tables: Tables, prefix: Path | None = None) -> Loaded:
-    answer = _answer(file, tables, prefix)
+def load(file: ModelFile, tables: Tables, prefix: Path | None, runtime: str) -> Loaded:
+    """Loads the model for the ONNX Runtime of version `runtime`, which may be in `prefix`."""
+    answer = _answer(file, tables, prefix, runtime)
     proto = (answer and answer.folded) or file.proto
     # ONNX Runtime keeps the shapes that it infers to itself, so they are worked out here.
     inference = Inference(proto, tables, is_known_to_load=bool(answer and not answer.error))

@@ -1,6 +1,7 @@
 """Whether one release of TensorRT takes a node, and why not."""
 
 from collections import defaultdict
+from collections.abc import Container
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from feedstock_gen.verify.models.tables import Restriction, Tables
 from feedstock_gen.verify.tensorrt import DataTypes, TensorRT
 
 QUANTIZERS = ("QuantizeLinear", "DequantizeLinear")
+EXCLUDED = "trt_op_types_to_exclude"
 _MOST_DIMENSIONS = 8
 # No TensorRT has double, and every release's parser casts it to float32.
 _ALWAYS_CAST = "double"
@@ -59,7 +61,10 @@ def _fault(rule: Restriction, node: Node, graph: Graph) -> str | None:
 class Parser:
     """The judgements of one release's ONNX parser."""
 
-    def __init__(self, tables: Tables, types: DataTypes, tensorrt: TensorRT) -> None:
+    def __init__(
+        self, tables: Tables, types: DataTypes, tensorrt: TensorRT, excluded: Container[str]
+    ) -> None:
+        self.excluded = excluded
         self.tables, self.types, self.tensorrt = tables, types, tensorrt
         self.rules: dict[str, list[Restriction]] = defaultdict(list)
         for rule in (rule for rule in tables.restrictions if rule.holds_in(tensorrt.version)):
@@ -85,6 +90,8 @@ class Parser:
 
     def lacks_operator(self, node: Node) -> str | None:
         """Says what the parser refuses by its name alone."""
+        if node.proto.op_type in self.excluded:
+            return f"{EXCLUDED} names it"
         if node.proto.domain == PLUGIN_DOMAIN or node.operator in self.tables.plugins:
             return None
         first = self.tables.first_release.get(node.operator)

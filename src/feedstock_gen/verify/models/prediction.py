@@ -15,7 +15,7 @@ from feedstock_gen.verify.models.flow import Flow
 from feedstock_gen.verify.models.folding import as_loaded
 from feedstock_gen.verify.models.graph import Graph
 from feedstock_gen.verify.models.loading import load
-from feedstock_gen.verify.models.operators import QUANTIZERS, Parser
+from feedstock_gen.verify.models.operators import EXCLUDED, QUANTIZERS, Parser
 from feedstock_gen.verify.models.partition import Partition, partition
 from feedstock_gen.verify.models.reading import ModelFile
 from feedstock_gen.verify.models.sizes import Sizes, Span
@@ -114,7 +114,8 @@ class Model:
         project: Project,
         file: ModelFile,
         tables: Tables,
-        prefix: Path | None = None,
+        prefix: Path | None,
+        runtime: str,
         *,
         options: Mapping[str, str] | None = None,
         spans: Mapping[str, Span] | None = None,
@@ -123,7 +124,7 @@ class Model:
         """`is_deployed` says that the user's program will get the options that we add."""
         self.file, self.path, self.tables, self.types = file, file.path, tables, DataTypes(project)
         self.options, self.spans, self.is_deployed = dict(options or {}), spans or {}, is_deployed
-        self.loaded = load(file, tables, prefix)
+        self.loaded = load(file, tables, prefix, runtime)
         self.graph = self.loaded.graph
 
     @cached_property
@@ -167,7 +168,8 @@ class Model:
                 yield Refusal("operators", cause, fault.remedy, node.operator)
 
     def predict(self, tensorrt: TensorRT, runtime: str | None = None) -> Prediction:
-        parser = Parser(self.tables, self.types, tensorrt)
+        excluded = self.options.get(EXCLUDED, "").split(",")
+        parser = Parser(self.tables, self.types, tensorrt, excluded)
         runtime = runtime or self.tables.runtime_for(tensorrt.version)
         faults = [Refusal("load", *each) for each in self._load_faults(runtime)]
         found = Prediction(parser, runtime, refusals=faults)

@@ -12,13 +12,24 @@ from feedstock_gen.model.promises import ShapeInference
 from feedstock_gen.tools.writing import write_file
 from feedstock_gen.verify import tensorrt
 from feedstock_gen.verify.models import inputs, measuring
+from feedstock_gen.verify.models.options import parse_options
 from feedstock_gen.verify.models.prediction import Model
-from feedstock_gen.verify.models.reading import read_model
+from feedstock_gen.verify.models.reading import ModelFile, read_model
 from feedstock_gen.verify.models.report import Assessment
-from feedstock_gen.verify.models.settings import parse_options
 from feedstock_gen.verify.models.sizes import PROFILE_OPTIONS, parse_spans
 from feedstock_gen.verify.models.tables import Tables
 from feedstock_gen.verify.results import Report
+
+
+def _check_target(target: Path, model: ModelFile) -> None:
+    if target.exists() and not target.is_file():
+        raise InputError(
+            f"--save-options: {target} is no plain file",
+            "Name one. With --json, the report holds the list too, as `providers`.",
+        )
+    is_own = target.exists() and any(map(target.samefile, (model.path, *model.weight_files)))
+    if is_own or target.suffix.lower() == ".onnx":
+        raise InputError(f"--save-options: {target} is for a model", "Name a .json file.")
 
 
 class Query:
@@ -35,35 +46,33 @@ class Query:
     ) -> None:
         self.project, self.say, self.options_file = project, say, options_file
         tables = self.tables = Tables.load(project.root)
-        self.options, self.spans = parse_options(options, tables.options), parse_spans(shapes)
+        self.options, self.spans = parse_options(options, tables), parse_spans(shapes)
         if self.spans and self.options.keys() & set(PROFILE_OPTIONS):
             raise InputError("--shape cannot go with profiles in --provider-option; give one")
         self.tensorrt = tensorrt.named(project, release, tables.oldest, tables.newest)
         self.is_pinned = release is not None
         self.file = read_model(path)
-        if options_file and options_file.exists():
-            if options_file.is_dir():
-                raise InputError(f"--save-options: {options_file} is a folder", "Name a file.")
-            if any(map(options_file.samefile, (path, *self.file.weight_files))):
-                raise InputError(f"--save-options: {options_file} is the model", "Name a new file.")
+        if options_file:
+            _check_target(options_file, self.file)
         self.runs = False
         self.inputs_file: Path | None = None
-        self._models: dict[Path | None, Model] = {}
+        self._models: dict[tuple[Path | None, str], Model] = {}
 
-    def model(self, environment: Path | None = None) -> Model:
+    def model(self, environment: Path | None = None, runtime: str | None = None) -> Model:
         """Returns the model as the ONNX Runtime of `environment` loads it, if that has one."""
-        if environment not in self._models:
+        key = environment, runtime or self.tables.runtime_for(self.tensorrt.version)
+        if key not in self._models:
             self.say(f"loading {self.file.path.name}")
-            self._models[environment] = Model(
+            self._models[key] = Model(
                 self.project,
                 self.file,
                 self.tables,
-                environment,
+                *key,
                 options=self.options,
                 spans=self.spans,
                 is_deployed=self.options_file is not None,
             )
-        return self._models[environment]
+        return self._models[key]
 
     def feed(self, model: Model) -> dict[str, Any]:
         if not (model.graph and self.runs):
@@ -93,9 +102,11 @@ class Query:
         `environment` is where that package is installed.
         """
         environment = environment and environment.resolve()
-        model = self.model(environment)
+        release = self.tensorrt if self.is_pinned or not found else found
+        runtime = runtime or self.tables.runtime_for(release.version)
+        model = self.model(environment, runtime)
         feed = self.feed(model)
-        prediction = model.predict(self.tensorrt if self.is_pinned or not found else found, runtime)
+        prediction = model.predict(release, runtime)
         assessment = Assessment(model, prediction, inference)
         checks, facts = assessment.checks(), assessment.as_json()
         if self.runs and (not model.graph or self.file.weight_faults):

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -67,11 +68,9 @@ def _tensors(main: onnx.GraphProto) -> Iterator[TensorProto]:
 
 
 def _byte_size(tensor: TensorProto) -> int:
-    name = type_name(tensor.data_type)
-    bits = 8 * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
-    for narrow in (2, 4, 6):
-        if name.removeprefix("u").startswith((f"int{narrow}", f"float{narrow}e")):
-            bits = narrow
+    narrow = re.fullmatch(r"(?:u?int|float)([246])(?:e.*)?", type_name(tensor.data_type))
+    whole = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
+    bits = int(narrow[1]) if narrow else 8 * whole
     return math.ceil(math.prod(tensor.dims) * bits / 8)
 
 

@@ -51,6 +51,13 @@ class Assessment:
             remedy += f"; with onnx and sympy installed, try {command(self.inference.command)}"
         return remedy
 
+    def _has_new_quantized_biases(self) -> bool:
+        own = {name for node in self.model.file.proto.graph.node for name in node.output}
+        return any(
+            node.operator == "DequantizeLinear" and "int32" in why and node.outputs[0] not in own
+            for node, why in self.found.cut.outside
+        )
+
     def _remedies(self) -> Iterator[str]:
         found = self.found
         if self.first_whole and not found.is_whole_with_options:
@@ -58,7 +65,12 @@ class Assessment:
             if is_later or found.cut.outside:
                 yield f"use TensorRT {self.first_whole}, the first release that takes it whole"
         yield from (refusal.remedy for refusal in found.refusals if refusal.remedy)
-        if not self.first_whole:
+        if self._has_new_quantized_biases():
+            yield (
+                "ONNX Runtime quantizes its biases to int32 as it loads; give InferenceSession "
+                "disabled_optimizers=['WeightBiasQuantization']"
+            )
+        elif not self.first_whole:
             troubled = {*self.outside, *(refusal.operator for refusal in found.refusals)}
             advice = [a for a in self.model.tables.advice if troubled.intersection(a.operators)]
             yield from (each.text for each in advice)

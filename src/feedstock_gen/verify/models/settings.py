@@ -3,14 +3,14 @@
 import difflib
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 from feedstock_gen.model.checks import Check
-from feedstock_gen.model.errors import InputError
 from feedstock_gen.model.versions import short
 from feedstock_gen.verify.facts import at_least
+from feedstock_gen.verify.models.options import check_profiles
 from feedstock_gen.verify.models.precision import overflows
 from feedstock_gen.verify.models.prediction import FP16, Model, Prediction, is_on
 from feedstock_gen.verify.models.sizes import PROFILE_OPTIONS
@@ -20,45 +20,9 @@ CPU, CUDA, TENSORRT = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "T
 CONTEXT_FILE = "trt_ep_context_file_path"
 _CONVERT = (
     "for fp16, convert the model with AutoCast, which keeps in fp32 what would overflow: "
-    "python -m modelopt.onnx.autocast --onnx_path MODEL --keep_io_types (from nvidia-modelopt[onnx])"
+    "python -m modelopt.onnx.autocast --onnx_path MODEL --keep_io_types "
+    "(from nvidia-modelopt[onnx])"
 )
-
-
-def _slip_of(name: str, known: Iterable[str]) -> str | None:
-    def words(text: str) -> set[str]:
-        return {"trt", "enable", *re.findall(r"[a-z0-9]+", text.lower())}
-
-    def without_width(text: str) -> str:
-        return re.sub(r"(?<=\D)(4|8|16|32|64)(?=_)", "#", text)
-
-    names = list(known)
-    # trt_fp8_enable is no slip of trt_fp16_enable, but an option that a release may come to have.
-    if without_width(name) in map(without_width, names):
-        return None
-    reworded = [each for each in names if words(each) == words(name)]
-    return next(iter(reworded or difflib.get_close_matches(name.lower(), names, 1, 0.88)), None)
-
-
-def parse_options(typed: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-    options, names = {}, list(known)
-    for text in typed:
-        name, _, value = map(str.strip, text.partition("="))
-        if not (re.fullmatch(r"[\w-]+", name) and value):
-            raise InputError(
-                f"--provider-option {text!r}: expected NAME=VALUE, as in trt_int8_enable=True"
-            )
-        if name not in names and (meant := _slip_of(name, names)):
-            raise InputError(
-                f"--provider-option: the provider has no option {name}",
-                f"Perhaps you meant '{meant}'.",
-            )
-        options[name] = value.capitalize() if value.lower() in ("true", "false") else value
-        # ONNX Runtime's Python module takes only these two words for a switch.
-        if name.endswith(("_enable", "_fallback")) and name in names:
-            options[name] = {"1": "True", "0": "False"}.get(value, options[name])
-            if options[name] not in ("True", "False"):
-                raise InputError(f"--provider-option {text!r}: expected True or False")
-    return options
 
 
 class Settings:
@@ -70,6 +34,8 @@ class Settings:
             model.tables.changes.precision_options_ignored
         )
         self.overflows = list(overflows(model.graph)) if model.graph else []
+        if model.graph:
+            check_profiles(self.given, model.graph)
 
     def _runtime_has(self, option: str) -> bool:
         return at_least(self.found.runtime, self.model.tables.option_since.get(option, "0"))
@@ -109,10 +75,9 @@ class Settings:
         folder = options.get("trt_engine_cache_path") or self._cache_folder(added | options)
         for cache in ("engine", "timing"):
             added |= {f"trt_{cache}_cache_enable": "True", f"trt_{cache}_cache_path": folder}
-        # With it, ONNX Runtime looks for the engines' folder beside that file.
-        if self._has_one_engine and not any(
-            re.search("_cache_|_ep_context_", n) for n in self.given
-        ):
+        # A context model demands that the engines' folder lie beside it, which the user's may not.
+        has_own_cache = any(re.search("_cache_|_ep_context_", name) for name in self.given)
+        if self._has_one_engine and not has_own_cache:
             added |= {"trt_dump_ep_context_model": "True", CONTEXT_FILE: f"{folder}.onnx"}
         return {name: value for name, value in added.items() if self._runtime_has(name)} | options
 
@@ -137,10 +102,7 @@ class Settings:
         if is_offered:
             yield False, f"{FP16}=True may be faster, and is less exact; {eleven} ignores it"
             if not self.overflows:
-                yield (
-                    False,
-                    "values beyond 65504 overflow in fp16; it has no pattern known to do so",
-                )
+                yield False, "it has none of the patterns that are known to overflow in fp16"
         for each in self.overflows if is_offered or is_asked else ():
             is_added = self.model.is_deployed and each.option not in self.given
             if each.option and is_asked and (is_added or is_on(self.given.get(each.option))):
@@ -154,20 +116,20 @@ class Settings:
             return
         if self._no_profiles:
             text = f"a new input size builds a new engine; no profiles: {self._no_profiles}"
-            yield bool(sizes.given), text
+            yield bool(sizes.given or sizes.bad_guess), text
             return
         spans = listing((f"{shortened(name)}={span}" for name, span in sizes.spans.items()), most=4)
         yield False, f"one engine serves these profiles, which --shape sets: {spans}"
         if sizes.misfit:
-            yield True, f"the model may not take all those sizes: {shortened(sizes.misfit, 160)}"
+            yield True, f"the model may not take all those sizes: {sizes.misfit}"
 
     def _lines(self) -> Iterator[tuple[bool, str]]:
         """Yields each line, after whether it is a warning."""
-        for name in (name for name in self.given if name not in self.model.tables.options):
-            yield (
-                True,
-                f"{shortened(name)} is unknown; an ONNX Runtime that lacks it drops TensorRT",
-            )
+        known = self.model.tables.options
+        for name in (name for name in self.given if name not in known):
+            near = "".join(f" (near {n})" for n in difflib.get_close_matches(name, known, 1, 0.8))
+            text = f"{shortened(name)}{near} is unknown"
+            yield True, f"{text}; an ONNX Runtime that lacks it drops TensorRT"
         for name in (name for name in self.given if not self._runtime_has(name)):
             yield True, f"ONNX Runtime {self.found.runtime} lacks {name}, and would drop TensorRT"
         yield from self._precision_lines()
@@ -176,7 +138,10 @@ class Settings:
             return
         yield from self._profile_lines()
         text = "the engine and timing caches spare every later start the build"
-        yield False, text + "; --save-options FILE writes all this" * (not self.model.is_deployed)
+        if self.model.is_deployed:
+            yield False, f"{text}; they go to {self.options()['trt_engine_cache_path']}"
+        else:
+            yield False, f"{text}; --save-options FILE writes all this"
 
     def check(self) -> Check:
         lines = list(self._lines())

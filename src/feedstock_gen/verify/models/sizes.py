@@ -1,8 +1,9 @@
 """The sizes of a model's inputs that vary, their ranges, and the profiles that cover them."""
 
+import math
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from feedstock_gen.model.errors import InputError, suggest
 from feedstock_gen.verify.models.graph import Dims, Graph
 from feedstock_gen.verify.models.loading import Loaded
 from feedstock_gen.verify.models.tracing import Conditions, Shapes, trace
-from feedstock_gen.verify.results import printable, shortened
+from feedstock_gen.verify.results import listing, printable, shortened
 
 PROFILE_OPTIONS = tuple(f"trt_profile_{point}_shapes" for point in ("min", "opt", "max"))
 
@@ -27,13 +28,17 @@ class Span(NamedTuple):
 _BATCH, _LENGTH, _PAST = Span(1, 1, 8), Span(1, 128, 512), Span(0, 128, 512)
 _SIDE, _CHANNELS = Span(32, 224, 640), Span(3, 3, 3)
 _BY_NAME = {
-    "batch": _BATCH,
+    "batch|^(?-i:N|B|b)$": _BATCH,
     "past": _PAST,
-    "seq|len|token|time|frame": _LENGTH,
+    "seq|len|token|time|frame|^t$": _LENGTH,
     "height|width": _SIDE,
 }
 # Networks for images halve a side up to five times.
 _STEPS = {_SIDE: 32}
+# Broadcasting lets a few tiny lengths through a model that was made for one long one.
+_SHORTEST_LIMIT = 8
+_MOST_ELEMENTS = 2**31 - 1
+_SUM = re.compile(r"\+|total", re.IGNORECASE)
 
 
 def parse_spans(typed: Iterable[str]) -> dict[str, Span]:
@@ -90,13 +95,17 @@ class Sizes:
     inputs: dict[str, tuple[int | str, ...]] = field(default_factory=dict)
     spans: dict[str, Span] = field(default_factory=dict)
     """The range of each size, but for one such as `past + new`, which follows from its terms."""
+    sums: dict[str, list[str]] = field(default_factory=dict)
+    """The terms of each such sum."""
+    bad_guess: str | None = None
+    """Why the model does not take the ranges that were guessed."""
     misfit: str | None = None
-    """Why the model does not take some sizes in these ranges."""
+    """Why it does not take those that the user gave."""
 
     def __post_init__(self) -> None:
         for name in self.graph.inputs:
             if (dims := self.graph.dims(name)) is not None:
-                sizes = [f"{name}:{axis}" if s is None else s for axis, s in enumerate(dims)]
+                sizes = [f"{name}:{n}" if s is None or s == "?" else s for n, s in enumerate(dims)]
                 self.inputs[name] = tuple(sizes)
                 for axis, size in enumerate(sizes):
                     if isinstance(size, str):
@@ -104,24 +113,25 @@ class Sizes:
         for name in self.given.keys() - self.spans.keys():
             hint = suggest(name, self.spans) if self.spans else "All its inputs have fixed sizes."
             raise InputError(printable(f"--shape: no input has a size {name!r}"), printable(hint))
-        known = set(self.spans)
-        self.spans = {
-            name: span
-            for name, span in self.spans.items()
-            if "+" not in name or not all(t in known or t.isdecimal() for t in self._terms(name))
-        } | dict(self.given)
+        self.sums = {n: t for n in self.spans if n not in self.given and (t := self._terms(n))}
+        self.spans = {n: s for n, s in self.spans.items() if n not in self.sums} | dict(self.given)
 
-    @staticmethod
-    def _terms(name: str) -> list[str]:
-        return [term.strip() for term in name.split("+")]
+    def _terms(self, name: str) -> list[str] | None:
+        if not _SUM.search(name):
+            return None
+        plain = {each: span for each, span in self.spans.items() if not _SUM.search(each)}
+        # Exporters call a decoder's whole length `total`, or `past + 1` however many are new.
+        past, new = ([n for n, span in plain.items() if span == kind] for kind in (_PAST, _LENGTH))
+        if len(past) == len(new) == 1:
+            return past + new
+        terms = [term.strip() for term in name.split("+")]
+        return terms if all(term in plain or term.isdecimal() for term in terms) else None
 
     def shapes(self, values: Mapping[str, int]) -> Shapes:
         def value(size: int | str) -> int:
             if isinstance(size, int):
                 return size
-            if size in values:
-                return values[size]
-            return sum(values[t] if t in values else int(t) for t in self._terms(size))
+            return sum(values[t] if t in values else int(t) for t in self.sums.get(size, [size]))
 
         return {name: tuple(map(value, dims)) for name, dims in self.inputs.items()}
 
@@ -138,9 +148,12 @@ class Sizes:
         return self.shapes({n: max(s.usual, min(3, s.most)) for n, s in self.spans.items()})
 
     def _objection(self, values: Mapping[str, int]) -> str | None:
-        conditions = Conditions(self.shapes(values))
-        doubts = trace(self.loaded.proto, self.loaded.inference, conditions).doubts
-        return next((text for name, text in doubts.items() if name not in self.graph.doubts), None)
+        shapes = self.shapes(values)
+        doubts = trace(self.loaded.proto, self.loaded.inference, Conditions(shapes)).doubts
+        causes = [text for name, text in doubts.items() if name not in self.graph.doubts]
+        causes += (f"{n} is too large" for n, s in shapes.items() if math.prod(s) > _MOST_ELEMENTS)
+        sizes = listing((f"{shortened(name)}={value}" for name, value in values.items()), most=6)
+        return f"with {sizes}, {shortened(causes[0], 160)}" if causes else None
 
     def _limit(self, anchor: Mapping[str, int], names: list[str], outward: range) -> int:
         """Returns the last value of `outward` that the model takes. It takes the first."""
@@ -152,28 +165,38 @@ class Sizes:
             return outward[-1]
         return outward[bisect_left(outward, True, lo=1, key=is_refused) - 1]
 
-    def _anchors(self) -> Iterator[dict[str, int]]:
-        for point in (1, 0, 2):
-            yield self.at(point) | {name: span.usual for name, span in self.given.items()}
+    def _guesses(self, point: int) -> dict[str, int]:
+        return self.at(point) | {name: span.usual for name, span in self.given.items()}
+
+    def _narrowed(self, anchor: Mapping[str, int], names: list[str]) -> Span:
+        kind = self.spans[names[0]]
+        start, step = anchor[names[0]], _STEPS.get(kind, 1)
+        least = self._limit(anchor, names, range(start, kind.least - 1, -step))
+        most = self._limit(anchor, names, range(start, kind.most + 1, step))
+        if most < min(_SHORTEST_LIMIT, kind.usual):
+            return kind
+        return Span(least, min(kind.usual, most), most)
 
     def narrow(self) -> None:
         """Narrows the guessed ranges to what the model takes. Sizes of a kind move together."""
-        if not self.spans or self.obstacle():
+        if self.obstacle():
             return
-        if not (self._objection(self.at(0)) or self._objection(self.at(2))):
-            return
-        if anchor := next((each for each in self._anchors() if not self._objection(each)), None):
-            guessed = {name: span for name, span in self.spans.items() if name not in self.given}
+
+        def objection() -> str | None:
+            return self._objection(self._guesses(2)) or self._objection(self._guesses(0))
+
+        guessed = {name: span for name, span in self.spans.items() if name not in self.given}
+        if guessed and objection():
+            anchors = (self._guesses(point) for point in (1, 0))
+            anchor = next((each for each in anchors if not self._objection(each)), None)
             for kind in dict.fromkeys(guessed.values()):
                 names = [name for name, span in guessed.items() if span == kind]
-                start, step = anchor[names[0]], _STEPS.get(kind, 1)
-                least = self._limit(anchor, names, range(start, kind.least - 1, -step))
-                most = self._limit(anchor, names, range(start, kind.most + 1, step))
-                # A length of 1 fits anything by broadcasting, so it tells nothing of the real one.
-                if most > 1 or kind.usual == 1:
-                    usual = min(max(kind.usual, least), most)
-                    self.spans |= dict.fromkeys(names, Span(least, usual, most))
-        self.misfit = self._objection(self.at(0)) or self._objection(self.at(2))
+                self.spans |= dict.fromkeys(
+                    names, self._narrowed(anchor, names) if anchor else kind
+                )
+            self.bad_guess = objection()
+        if self.given and not self.bad_guess:
+            self.misfit = self._objection(self.at(2)) or self._objection(self.at(0))
 
     def cover(self, shapes: Shapes) -> None:
         """Makes the sizes of real inputs the usual ones."""
@@ -196,9 +219,7 @@ class Sizes:
             return f"the values of {shortened(sizing[0])} decide a size"
         if any("," in name for name in self.inputs):
             return "an input has a comma in its name"
-        if self.misfit and self.spans.keys() - self.given.keys():
-            return f"its sizes need --shape, since with ours {shortened(self.misfit, 160)}"
-        return None
+        return self.bad_guess and f"its sizes need --shape, since {self.bad_guess}"
 
     def profiles(self) -> dict[str, str]:
         """Returns the three options, which must each name every dynamic input."""

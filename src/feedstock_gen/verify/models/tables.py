@@ -72,7 +72,7 @@ class Tables(Data):
     restrictions: Many[Restriction] = ()
     not_in_loops: Many[str] = ()
     advice: Many[Advice] = ()
-    options: Many[str] = ()
+    options: dict[str, Literal["switch", "number", "text"]] = {}
     option_since: dict[str, Version] = {}
     runtimes: dict[Version, Runtime] = {}
     expanded: Many[str] = ()

@@ -24,6 +24,21 @@ class Conditions:
     """The shape of a Loop's count of its rounds."""
 
 
+def _is_too_small(node: Node, graph: Graph) -> bool:
+    """Tells whether a window is wider than its padded input."""
+    window = node.attribute("kernel_shape") or (graph.sizes(node.input(1)) or ())[2:]
+    sides = (graph.sizes(node.input(0)) or ())[2:]
+    pads = node.attribute("pads") or [0, 0] * len(window)
+    dilations = node.attribute("dilations") or [1] * len(window)
+    is_padded_to_fit = (node.attribute("auto_pad") or b"").startswith(b"SAME")
+    return not is_padded_to_fit and any(
+        side + before + after <= dilation * (width - 1)
+        for side, width, dilation, before, after in zip(
+            sides, window, dilations, pads, pads[len(window) :], strict=False
+        )
+    )
+
+
 def _misfit(node: Node, graph: Graph) -> str | None:
     """Finds the wrong sizes that ONNX's inference lets pass."""
     given, made = graph.sizes(node.input(0)), graph.sizes(node.outputs[0])
@@ -31,10 +46,8 @@ def _misfit(node: Node, graph: Graph) -> str | None:
         return None
     if node.operator == "Reshape" and made is not None and math.prod(given) != math.prod(made):
         return f"it cannot make {list(made)} of {list(given)}"
-    if node.operator == "Conv" or node.operator.endswith("Pool"):
-        sizes = graph.types[node.outputs[0]].tensor_type.shape.dim
-        if any(size.HasField("dim_value") and size.dim_value < 1 for size in sizes):
-            return f"its input {list(given)} is too small"
+    if (node.operator == "Conv" or node.operator.endswith("Pool")) and _is_too_small(node, graph):
+        return f"its input {list(given)} is too small"
     if node.operator == "Gather" and (indices := graph.value(node.input(1))) is not None:
         axis = node.attribute("axis") or 0
         if -len(given) <= axis < len(given) and np.any(indices >= given[axis]):
