@@ -1,4 +1,7 @@
-"""Writes `exported/`: small PyTorch models with control flow. It needs torch and onnxscript."""
+"""Writes `exported/`: small PyTorch models with control flow. It needs torch and onnxscript.
+
+The files there are those that ran on the GPU, from PyTorch 2.13.0.
+"""
 
 import sys
 from pathlib import Path

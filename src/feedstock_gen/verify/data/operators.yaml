@@ -174,9 +174,9 @@ restrictions:
     gives_wrong_numbers: true
     why: it ignores antialias
 
-# In a Loop or a Scan these fail to build, fail to run, or give wrong numbers. Conv, MaxPool, Pad and
-# Resize were measured in 8.5, and the others are their kin.
-not_in_loops: [Conv, ConvTranspose, MaxPool, Pad, Resize, Upsample]
+# In a Loop or a Scan these fail to build or to run. Conv, Pad and Resize
+# were measured in 8.5, and the others are their kin.
+not_in_loops: [Conv, ConvTranspose, Pad, Resize, Upsample]
 
 # What to do about an operator that no release takes.
 advice:
