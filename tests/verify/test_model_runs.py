@@ -1,10 +1,13 @@
 """`--gpu --model`, as far as it goes with no GPU: the inputs, the comparison and the CPU's run."""
 
+import json
+
 import numpy as np
 import pytest
 from measured_models import MODELS, save, text
 
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.verify.models import measuring
 from feedstock_gen.verify.models.measuring import CPU, CUDA, TENSORRT, Trial
 from feedstock_gen.verify.models.query import Query
 
@@ -59,6 +62,30 @@ def test_work_of_another_provider_is_a_split():
     trial = Trial("TensorRT fp32", ran=ran, milliseconds=1.0)
     assert (trial.verdict, trial.engines, trial.outside) == ("split", 2, {"Det": 3})
     assert "TensorRT: 2 engines; CUDA: Det x1; CPU: Det x2" in trial.row()
+
+
+@pytest.mark.parametrize("is_wrong", [False, True])
+def test_settings_are_saved_only_with_the_cpus_numbers(project, tmp_path, monkeypatch, is_wrong):
+    """The runs are stand-ins, since there is no GPU."""
+    given = []
+
+    def run(_, name, providers, options, file=None):
+        given.append(options)
+        ran, wrong = {providers[0]: {"kernel": 1}}, is_wrong and TENSORRT in providers
+        return Trial(
+            name, options, ran, milliseconds=1, start_seconds=9 / len(given), is_wrong=wrong
+        )
+
+    monkeypatch.setattr(measuring._Bench, "run", run)
+    file = tmp_path / "providers.json"
+    asked = Query(project, save(MODELS["named_batch"], tmp_path / "m.onnx"), options_file=file)
+    asked.prepare_run(None)
+    report = asked.report(environment=tmp_path, has_gpu=True)
+    asked.save_options([report])
+    assert "first start 4.5 s, cached 3.0 s" in report.checks[-1].detail
+    assert file.exists() != is_wrong
+    if not is_wrong:
+        assert json.loads(file.read_text())[0][1] == given[1] == given[2]
 
 
 def test_a_run_without_tensorrt_fails_and_shows_the_cpus_profile(query, onnxruntime_prefix):

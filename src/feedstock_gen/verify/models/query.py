@@ -23,13 +23,17 @@ from feedstock_gen.verify.results import Report
 
 def _check_target(target: Path, model: ModelFile) -> None:
     if target.exists() and not target.is_file():
-        raise InputError(
-            f"--save-options: {target} is no plain file",
-            "Name one. With --json, the report holds the list too, as `providers`.",
-        )
+        raise InputError(f"--save-options: {target} is no plain file", "Name a .json file.")
     is_own = target.exists() and any(map(target.samefile, (model.path, *model.weight_files)))
     if is_own or target.suffix.lower() == ".onnx":
         raise InputError(f"--save-options: {target} is for a model", "Name a .json file.")
+
+
+def _is_usable(predicted: str, measured: dict[str, Any]) -> bool:
+    """What a GPU did outweighs the prediction."""
+    if not measured.get("verdict"):
+        return predicted != "refused"
+    return measured["verdict"] != "refused" and not measured["trials"][0]["is_wrong"]
 
 
 class Query:
@@ -120,9 +124,8 @@ class Query:
             why = "it needs a GPU, and an installed onnxruntime module with TensorRT"
             checks.append(Check(measuring.NAME, "failed", why))
         if self.options_file:
-            # What a GPU did outweighs the prediction.
-            verdict = facts.get("gpu", {}).get("verdict") or prediction.verdict
-            facts["providers"] = None if verdict == "refused" else assessment.settings.providers()
+            is_usable = _is_usable(prediction.verdict, facts.get("gpu", {}))
+            facts["providers"] = assessment.settings.providers() if is_usable else None
         return Report(str(model.path), tuple(checks), model=facts)
 
     def save_options(self, reports: Iterable[Report]) -> str:
