@@ -62,12 +62,6 @@ class Loaded:
     fault: Unloadable | None = None
     answer: Answer | None = None
 
-    @property
-    def doubts(self) -> list[str]:
-        """What ONNX's checker objects to, where no ONNX Runtime has overruled it."""
-        is_overruled = self.answer and not self.answer.error
-        return list(self.graph.doubts.values()) if self.graph and not is_overruled else []
-
 
 def _ask(file: ModelFile, prefix: Path | None, runtime: str) -> Answer | None:
     """Asks the ONNX Runtime in `prefix`, or with None the one that this Python has."""

@@ -20,6 +20,12 @@ class Overflow(NamedTuple):
     """The provider option that is the remedy, if one is."""
 
 
+def _is_too_large(name: str, graph: Graph) -> bool:
+    """Tells whether a constant holds a number that fp16 would turn into an infinity."""
+    value = graph.value(name) if graph.element_type(name) == "float" else None
+    return value is not None and bool(np.any(np.isfinite(value) & (np.abs(value) > _LARGEST)))
+
+
 def overflows(main: Graph) -> Iterator[Overflow]:
     powers = squares = 0
     large: set[str] = set()
@@ -30,13 +36,9 @@ def overflows(main: Graph) -> Iterator[Overflow]:
             is_square = node.operator == "Mul" and node.input(0) == node.input(1)
             powers += is_summed and node.operator == "Pow"
             squares += (is_summed and is_square) or node.operator in ("ReduceL2", "ReduceSumSquare")
-            for name in (name for name in node.reads if graph.element_type(name) == "float"):
-                value = graph.value(name)
-                # An infinity stays one, and a bound that becomes one does no harm.
-                if value is not None and node.operator not in ("Clip", "Min", "Max"):
-                    large.update(
-                        [name] * np.any(np.isfinite(value) & (np.abs(value) > _LARGEST)).item()
-                    )
+            # A bound that becomes an infinity does no harm.
+            if node.operator not in ("Clip", "Min", "Max"):
+                large.update(name for name in node.reads if _is_too_large(name, graph))
     if powers:
         what = f"{counted(powers, 'spelled-out layer norm')} (Pow, then a mean)"
         yield Overflow(what, f"give {NORM_FALLBACK}=True", NORM_FALLBACK)

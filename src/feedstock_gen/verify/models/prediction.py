@@ -137,7 +137,7 @@ class Model:
     def _flow(self) -> Flow:
         return Flow(self.sizes)
 
-    def _load_faults(self, runtime: str) -> Iterator[tuple[str, str]]:
+    def _load_faults(self, runtime: str) -> list[tuple[str, str]]:
         answer, fault = self.loaded.answer, self.loaded.fault
         whole_files = "put the model's whole weight files into its folder"
         known = [(cause, whole_files) for cause in self.file.weight_faults]
@@ -154,7 +154,7 @@ class Model:
         if answer and answer.error and answer.speaks_for(runtime) and not known:
             cause = f"{answer} does not load it: {shortened(answer.error, 300)}"
             known.append((cause, "export the model again"))
-        yield from known
+        return known
 
     def _flow_refusals(self, found: Prediction) -> Iterator[Refusal]:
         if found.cut.unseen:

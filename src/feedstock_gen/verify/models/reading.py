@@ -1,6 +1,5 @@
 """Reads a model's file, checks that its weights are all there, and lets go of the large ones."""
 
-import hashlib
 import math
 import os
 import re
@@ -15,6 +14,7 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import TensorProto
 
 from feedstock_gen.model.errors import InputError
+from feedstock_gen.tools.files import sha256_of
 from feedstock_gen.verify.results import printable
 
 # Shapes, axes and zero points are far smaller than this, and nothing else has a value that counts.
@@ -37,12 +37,8 @@ class ModelFile:
         return [f for f in self.weight_files if not any(map(f.resolve().is_relative_to, homes))]
 
     @cached_property
-    def digest(self) -> str:
-        digest = hashlib.sha256()
-        for file in (self.path, *self.weight_files):
-            with file.open("rb") as stream:
-                digest.update(hashlib.file_digest(stream, "sha256").digest())
-        return digest.hexdigest()
+    def hashes(self) -> list[str]:
+        return [sha256_of(file) for file in (self.path, *self.weight_files)]
 
 
 def bodies_of(node: onnx.NodeProto) -> list[onnx.GraphProto]:

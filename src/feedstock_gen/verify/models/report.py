@@ -153,9 +153,8 @@ class Assessment:
             f"warning: its parser casts {' and '.join(cast)} to 32 bits" if cast else "",
         )
 
-    def _loading(self) -> Check:
-        name, loaded = "model loading", self.model.loaded
-        answer, doubts = loaded.answer, [shortened(each, 200) for each in loaded.doubts]
+    def _loading(self, graph: Graph) -> Check:
+        name, answer = "model loading", self.model.loaded.answer
         if any(refusal.kind == "load" for refusal in self.found.refusals):
             return not_applicable(name, "it does not load")
         if answer and answer.error:
@@ -163,7 +162,7 @@ class Assessment:
             return _check(name, "warning", text)
         if answer:
             return _check(name, "passed", f"{answer} loads{' and folds' * bool(answer.folded)} it")
-        if doubts:
+        if doubts := [shortened(each, 200) for each in graph.doubts.values()]:
             text = "ONNX's checker has a doubt, which an ONNX Runtime in --prefix would settle:"
             return _check(name, "warning", text, listing(doubts, "\n", most=2))
         return not_applicable(name, "no ONNX Runtime could be asked, so its folding is imitated")
@@ -173,7 +172,7 @@ class Assessment:
             names = ("model operators", "model shapes", "model types", "model options")
             return [self._verdict(), *(Check(n, "skipped", "it does not load") for n in names)]
         parts = (self._operators(), self._shapes(), self._types(graph), self.settings.check())
-        return [self._verdict(), self._loading(), *parts]
+        return [self._verdict(), self._loading(graph), *parts]
 
     def as_json(self) -> dict[str, Any]:
         found = self.found

@@ -58,12 +58,12 @@ class Settings:
     def _has_one_engine(self) -> bool:
         """Only such an engine can stand in for the model, as a context model."""
         is_built_once = self.profiles or not self.model.sizes.spans
-        is_sized_by_values = self.model.sizes.obstacle() is not None
-        return self.found.is_whole_with_options and bool(is_built_once) and not is_sized_by_values
+        has_obstacle = self.model.sizes.obstacle() is not None
+        return self.found.is_whole_with_options and bool(is_built_once) and not has_obstacle
 
     def _cache_folder(self, options: Mapping[str, str]) -> str:
         """ONNX Runtime would reuse the engine of a model with other weights, or other options."""
-        digest = hashlib.sha256(f"{self.model.file.digest} {sorted(options.items())}".encode())
+        digest = hashlib.sha256(f"{self.model.file.hashes} {sorted(options.items())}".encode())
         return f"trt-cache-{digest.hexdigest()[:12]}"
 
     def options(self, **more: str) -> dict[str, str]:

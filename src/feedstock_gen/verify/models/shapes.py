@@ -134,5 +134,5 @@ class Inference:
                 changed[name] = helper.make_tensor_type_proto(element, ())
         for node in (node for node in nodes if not changed.keys().isdisjoint(node.reads)):
             changed.update(self.outputs_of(node, view))
-            if node.outputs[0] in view.doubts.keys() - graph.doubts.keys():
+            if node.outputs[0] in view.doubts and node.outputs[0] not in graph.doubts:
                 yield node

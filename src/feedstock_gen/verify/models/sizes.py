@@ -186,14 +186,14 @@ class Sizes:
             return self._objection(self._guesses(2)) or self._objection(self._guesses(0))
 
         guessed = {name: span for name, span in self.spans.items() if name not in self.given}
-        if guessed and objection():
-            anchors = (self._guesses(point) for point in (1, 0))
-            anchor = next((each for each in anchors if not self._objection(each)), None)
+        self.bad_guess = objection() if guessed else None
+        anchors = (self._guesses(point) for point in (1, 0))
+        if self.bad_guess and (
+            anchor := next((a for a in anchors if not self._objection(a)), None)
+        ):
             for kind in dict.fromkeys(guessed.values()):
                 names = [name for name, span in guessed.items() if span == kind]
-                self.spans |= dict.fromkeys(
-                    names, self._narrowed(anchor, names) if anchor else kind
-                )
+                self.spans |= dict.fromkeys(names, self._narrowed(anchor, names))
             self.bad_guess = objection()
         if self.given and not self.bad_guess:
             self.misfit = self._objection(self.at(2)) or self._objection(self.at(0))
